@@ -1,0 +1,96 @@
+/* Looks names up in a library's dictionary. */
+#include "omf/dictionary.h"
+
+static uint16_t rotate_left(uint16_t value)
+{
+    return (uint16_t)(value << 2 | value >> 14);
+}
+
+static uint16_t rotate_right(uint16_t value)
+{
+    return (uint16_t)(value >> 2 | value << 14);
+}
+
+static uint16_t step_within(uint16_t step, uint16_t count)
+{
+    return step % count ? step % count : 1;
+}
+
+OmfProbe omf_dictionary_probe(OmfBytes name, uint16_t blocks)
+{
+    OmfProbe p = {0};
+    uint8_t front = (uint8_t)name.size; /* the length byte is hashed as the name's first */
+
+    for (size_t i = 0; i < name.size; i++) {
+        uint8_t back = name.data[name.size - 1 - i] | 0x20;
+        p.block = rotate_left(p.block) ^ (front | 0x20);
+        p.bucket_step = rotate_right(p.bucket_step) ^ (front | 0x20);
+        p.bucket = rotate_right(p.bucket) ^ back;
+        p.block_step = rotate_left(p.block_step) ^ back;
+        front = name.data[i];
+    }
+    return (OmfProbe){.block = p.block % blocks,
+                      .block_step = step_within(p.block_step, blocks),
+                      .bucket = p.bucket % OMF_DICTIONARY_BUCKETS,
+                      .bucket_step = step_within(p.bucket_step, OMF_DICTIONARY_BUCKETS)};
+}
+
+static const uint8_t *block_at(const OmfLibrary *library, uint16_t block)
+{
+    return library->file.data + library->dictionary_offset + (size_t)block * OMF_DICTIONARY_BLOCK_SIZE;
+}
+
+OmfError omf_dictionary_entry(const OmfLibrary *library, uint16_t block, unsigned bucket, OmfDictionaryEntry *out)
+{
+    const uint8_t *bytes = block_at(library, block);
+    size_t offset = (size_t)bytes[bucket] * 2;
+
+    *out = (OmfDictionaryEntry){0};
+    if (offset == 0)
+        return OMF_OK;
+    OmfCursor c = omf_cursor((OmfBytes){bytes + offset, OMF_DICTIONARY_BLOCK_SIZE - offset});
+    out->name = omf_name(&c);
+    out->page = omf_u16(&c);
+    return c.error ? OMF_BAD_DICTIONARY : OMF_OK;
+}
+
+static bool same_name(OmfBytes a, OmfBytes b, bool exact_case)
+{
+    if (a.size != b.size)
+        return false;
+    for (size_t i = 0; i < a.size; i++) {
+        uint8_t lower = a.data[i] | 0x20;
+        if (a.data[i] != b.data[i] && (exact_case || lower != (b.data[i] | 0x20) || lower < 'a' || lower > 'z'))
+            return false;
+    }
+    return true;
+}
+
+OmfError omf_dictionary_find(const OmfLibrary *library, OmfBytes name, bool exact_case, OmfLookup *out)
+{
+    *out = (OmfLookup){0};
+    if (library->dictionary_blocks == 0)
+        return OMF_OK;
+    OmfProbe p = omf_dictionary_probe(name, library->dictionary_blocks);
+
+    for (unsigned blocks = 0; blocks < library->dictionary_blocks; blocks++) {
+        const uint8_t *block = block_at(library, p.block);
+        for (unsigned buckets = 0; buckets < OMF_DICTIONARY_BUCKETS; buckets++) {
+            out->probes++;
+            if (block[p.bucket] == 0 && block[OMF_DICTIONARY_BUCKETS] != OMF_DICTIONARY_BLOCK_FULL)
+                return OMF_OK;
+            if (block[p.bucket] == 0)
+                break;
+            OmfDictionaryEntry entry;
+            if (omf_dictionary_entry(library, p.block, p.bucket, &entry))
+                return OMF_BAD_DICTIONARY;
+            if (same_name(name, entry.name, exact_case)) {
+                out->page = entry.page;
+                return omf_library_has_module(library, entry.page) ? OMF_OK : OMF_BAD_DICTIONARY;
+            }
+            p.bucket = (uint16_t)((p.bucket + p.bucket_step) % OMF_DICTIONARY_BUCKETS);
+        }
+        p.block = (uint16_t)((p.block + p.block_step) % library->dictionary_blocks);
+    }
+    return OMF_OK;
+}

@@ -1,0 +1,65 @@
+/* FIXUPP, with its threads, and the start address in MODEND. */
+#include "omf/fixup.h"
+
+static inline OmfDatum read_frame(OmfCursor *c, unsigned method)
+{
+    OmfDatum datum = {.method = (uint8_t)method, .defined = true};
+
+    if (method <= OMF_BY_EXTERNAL)
+        datum.index = omf_index(c);
+    else if (method != OMF_BY_LOCATION && method != OMF_BY_TARGET)
+        omf_fail(c, OMF_BAD_METHOD);
+    return datum;
+}
+
+/* A target method's third bit only says that no displacement follows. */
+static inline OmfDatum read_target(OmfCursor *c, unsigned method)
+{
+    return read_frame(c, method & 3);
+}
+
+static inline OmfReference read_reference(OmfCursor *c, const OmfThreads *threads)
+{
+    enum { FRAME_THREAD = 0x80, TARGET_THREAD = 0x08, NO_DISPLACEMENT = 0x04 };
+    uint8_t fix_data = omf_u8(c);
+    OmfReference out;
+
+    out.frame = fix_data & FRAME_THREAD ? threads->frames[fix_data >> 4 & 3] : read_frame(c, fix_data >> 4 & 7);
+    out.target = fix_data & TARGET_THREAD ? threads->targets[fix_data & 3] : read_target(c, fix_data);
+    out.displacement = fix_data & NO_DISPLACEMENT ? 0 : omf_offset(c);
+    if (!out.frame.defined || !out.target.defined)
+        omf_fail(c, OMF_UNDEFINED_THREAD);
+    return out;
+}
+
+bool omf_next_fixup(OmfCursor *c, OmfThreads *threads, OmfFixup *out)
+{
+    enum { IS_FIXUP = 0x80, SEGMENT_RELATIVE = 0x40, IS_FRAME_THREAD = 0x40 };
+
+    while (omf_more(c)) {
+        uint8_t first = omf_u8(c);
+
+        if (first & IS_FIXUP) {
+            out->self_relative = !(first & SEGMENT_RELATIVE);
+            out->location = first >> 2 & 15;
+            out->position = (uint16_t)((first & 3) << 8 | omf_u8(c));
+            out->reference = read_reference(c, threads);
+            return !c->error;
+        }
+        if (first & IS_FRAME_THREAD)
+            threads->frames[first & 3] = read_frame(c, first >> 2 & 7);
+        else
+            threads->targets[first & 3] = read_target(c, first >> 2);
+    }
+    return false;
+}
+
+OmfModend omf_read_modend(OmfCursor *c, const OmfThreads *threads)
+{
+    uint8_t module_type = omf_u8(c);
+    OmfModend out = {.main = module_type & 0x80, .has_start = module_type & 0x40};
+
+    if (out.has_start)
+        out.start = read_reference(c, threads);
+    return out;
+}
