@@ -1,0 +1,111 @@
+/* The arena: a bump allocator over regions from the host. */
+#include "linker/support/arena.h"
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define WITH_ADDRESS_SANITIZER
+#endif
+#endif
+
+#if defined(WITH_ADDRESS_SANITIZER) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+enum { GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
+enum { ALIGNMENT = 8, PAGE = 4096, REGION_SIZE = 4 << 20, MIN_STEP = 32 << 10, MAX_STEP = 256 << 10 };
+
+struct ArenaRegion {
+    ArenaRegion *next;
+    void *start;
+    size_t size;
+};
+
+static void add_region(Arena *arena, size_t room)
+{
+    size_t size = MAX((size_t)round_up(room + sizeof(ArenaRegion) + GAP, PAGE), (size_t)REGION_SIZE);
+    ArenaRegion *region = arena->host->reserve(arena->host, size);
+
+    if (!region)
+        longjmp(*arena->escape, ESCAPE_OUT_OF_MEMORY);
+    *region = (ArenaRegion){arena->regions, region, size};
+    arena->regions = region;
+    arena->prepared = (uint8_t *)region;
+    arena->next = (uint8_t *)(region + 1);
+    arena->end = arena->prepared + size;
+}
+
+/* Steps grow with the job, so that a small link touches little and a large one makes few calls. */
+__attribute__((noinline)) static void prepare_room(Arena *arena, size_t room)
+{
+    if ((size_t)(arena->end - arena->next) < room)
+        add_region(arena, room);
+    size_t missing = (size_t)(arena->next + room - arena->prepared);
+    size_t step = (size_t)round_up(MAX(missing, MIN(MIN_STEP + arena->total / 8, (size_t)MAX_STEP)), PAGE);
+
+    step = MIN(step, (size_t)(arena->end - arena->prepared));
+    arena->host->prepare(arena->host, arena->prepared, step);
+    arena->prepared += step;
+    arena->total += step;
+    ASAN_POISON_MEMORY_REGION(arena->next, (size_t)(arena->prepared - arena->next));
+}
+
+void *arena_allocate(Arena *arena, size_t count, size_t size)
+{
+    size_t bytes = 0;
+
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        longjmp(*arena->escape, ESCAPE_OUT_OF_MEMORY);
+    size_t room = (size_t)round_up(MAX(bytes, 1) + GAP, ALIGNMENT);
+    if ((size_t)(arena->prepared - arena->next) < room)
+        prepare_room(arena, room);
+
+    uint8_t *start = arena->next;
+    arena->next += room;
+    ASAN_UNPOISON_MEMORY_REGION(start, bytes);
+    return start;
+}
+
+void *arena_copy(Arena *arena, const void *from, size_t size)
+{
+    void *copy = arena_allocate(arena, size + 1, 1);
+    return size ? memcpy(copy, from, size) : copy;
+}
+
+void *arena_grow(Arena *arena, const void *items, size_t *capacity, size_t item_size)
+{
+    size_t old_capacity = *capacity;
+    size_t new_capacity = MAX(old_capacity * 2, 8);
+    void *grown = arena_allocate(arena, new_capacity, item_size);
+
+    *capacity = new_capacity;
+    return old_capacity ? memcpy(grown, items, old_capacity * item_size) : grown;
+}
+
+int arena_map(Arena *arena, int file, size_t size, Bytes *out)
+{
+    ArenaRegion *region = NEW(arena, ArenaRegion);
+    int error = arena->host->map(arena->host, file, size, &region->start);
+
+    if (error)
+        return error;
+    region->size = size;
+    region->next = arena->regions;
+    arena->regions = region;
+    *out = (Bytes){region->start, size};
+    return 0;
+}
+
+/* Newest first: a mapping's entry lives in an older region. */
+void arena_release(Arena *arena)
+{
+    while (arena->regions) {
+        ArenaRegion region = *arena->regions;
+        ASAN_UNPOISON_MEMORY_REGION(region.start, region.size);
+        arena->host->release(arena->host, region.start, region.size);
+        arena->regions = region.next;
+    }
+}

@@ -1,0 +1,78 @@
+/* Builds text and binary output in the arena. */
+#ifndef SUPPORT_BUFFER_H
+#define SUPPORT_BUFFER_H
+
+#include "linker/support/arena.h"
+
+#include <stdarg.h>
+
+/* Start one as (Buffer){.arena = arena}. */
+typedef struct {
+    Arena *arena;
+    uint8_t *data;
+    size_t size, capacity;
+} Buffer;
+
+/* Makes room for `size` more bytes. A caller that knows the total saves the copying of growth. */
+void buffer_reserve(Buffer *buffer, size_t size);
+
+/* Appends `size` bytes for the caller to fill. They are zero unless `size` was lowered before. */
+static inline uint8_t *buffer_extend(Buffer *buffer, size_t size)
+{
+    if (buffer->capacity - buffer->size <= size)
+        buffer_reserve(buffer, size);
+    buffer->size += size;
+    return buffer->data + buffer->size - size;
+}
+
+static inline void put_byte(Buffer *buffer, uint8_t byte)
+{
+    *buffer_extend(buffer, 1) = byte;
+}
+
+static inline void put_bytes(Buffer *buffer, Bytes bytes)
+{
+    if (bytes.size)
+        memcpy(buffer_extend(buffer, bytes.size), bytes.data, bytes.size);
+}
+
+static inline void put_string(Buffer *buffer, const char *string)
+{
+    put_bytes(buffer, bytes_of(string));
+}
+
+static inline Bytes buffer_bytes(const Buffer *buffer)
+{
+    return (Bytes){buffer->data, buffer->size};
+}
+
+void put_repeated(Buffer *buffer, uint8_t byte, size_t count);
+
+/* Little-endian. */
+void put_u16(Buffer *buffer, uint32_t value);
+void put_u32(Buffer *buffer, uint32_t value);
+
+/* As "%0*X" and "%*d" would, for the paths where printf is too slow. */
+void put_hex(Buffer *buffer, uint32_t value, unsigned min_digits);
+void put_decimal(Buffer *buffer, int64_t value, unsigned min_width);
+
+/* Text that a terminal will not act on: control characters, and bytes that are not UTF-8, become \xNN. */
+void put_escaped(Buffer *buffer, Bytes text);
+
+PRINTF_LIKE(2) void put_format(Buffer *buffer, const char *format, ...);
+__attribute__((format(printf, 2, 0))) void put_format_list(Buffer *buffer, const char *format, va_list arguments);
+
+/* The contents so far, NUL-terminated. */
+char *buffer_string(Buffer *buffer);
+
+PRINTF_LIKE(2) char *format_string(Arena *arena, const char *format, ...);
+char *escaped_string(Arena *arena, Bytes text);
+char *upper_string(Arena *arena, const char *text);
+char *join_strings(Arena *arena, const char *first, const char *second);
+
+static inline char *string_of(Arena *arena, Bytes text)
+{
+    return arena_copy(arena, text.data, text.size);
+}
+
+#endif

@@ -1,0 +1,81 @@
+/* A borrowed run of bytes, which is how names and file contents travel, and ASCII case folding. */
+#ifndef SUPPORT_BYTES_H
+#define SUPPORT_BYTES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} Bytes;
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+static inline Bytes bytes_of(const char *string)
+{
+    return (Bytes){(const uint8_t *)string, strlen(string)};
+}
+
+static inline uint8_t ascii_upper(uint8_t c)
+{
+    return c >= 'a' && c <= 'z' ? (uint8_t)(c - 'a' + 'A') : c;
+}
+
+static inline uint8_t ascii_lower(uint8_t c)
+{
+    return c >= 'A' && c <= 'Z' ? (uint8_t)(c - 'A' + 'a') : c;
+}
+
+/* ascii_upper on eight bytes at once. */
+static inline uint64_t ascii_upper8(uint64_t bytes)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t low7 = bytes & ones * 0x7F;
+    uint64_t is_lower = (low7 + ones * (0x80 - 'a')) & ~(low7 + ones * (0x7F - 'z')) & ~bytes & ones * 0x80;
+    return bytes - (is_lower >> 2);
+}
+
+static inline bool bytes_equal(Bytes a, Bytes b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool bytes_equal_folded(Bytes a, Bytes b)
+{
+    if (a.size != b.size)
+        return false;
+    for (size_t i = 0; i < a.size; i++)
+        if (ascii_upper(a.data[i]) != ascii_upper(b.data[i]))
+            return false;
+    return true;
+}
+
+static inline bool bytes_start_with(Bytes text, Bytes start)
+{
+    return text.size >= start.size && bytes_equal((Bytes){text.data, start.size}, start);
+}
+
+static inline bool bytes_start_with_folded(Bytes text, Bytes start)
+{
+    return text.size >= start.size && bytes_equal_folded((Bytes){text.data, start.size}, start);
+}
+
+/* All but the first `count` bytes, of which there must be that many. */
+static inline Bytes bytes_after(Bytes text, size_t count)
+{
+    return (Bytes){text.data + count, text.size - count};
+}
+
+/* `multiple` is a power of two. */
+static inline uint64_t round_up(uint64_t value, uint64_t multiple)
+{
+    return (value + multiple - 1) & ~(multiple - 1);
+}
+
+#endif

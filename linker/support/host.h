@@ -1,0 +1,62 @@
+/* Everything that mzlink asks of the operating system, as a table, so that tests can stand in for it.
+ * A function that returns int gives 0 or an errno value. */
+#ifndef SUPPORT_HOST_H
+#define SUPPORT_HOST_H
+
+#include "linker/support/bytes.h"
+
+enum { HOST_STDIN, HOST_STDOUT, HOST_STDERR };
+
+typedef enum { HOST_FILE, HOST_FOLDER, HOST_LINK, HOST_STREAM } HostKind;
+
+typedef struct {
+    HostKind kind;
+    uint64_t device, inode, size;
+    unsigned permissions;
+} HostStatus;
+
+typedef enum {
+    HOST_READ,
+    HOST_CREATE,       /* fails with EEXIST if the name is taken */
+    HOST_WRITE_STREAM, /* a device or pipe that exists */
+} HostOpenMode;
+
+enum { HOST_DEFAULT_PERMISSIONS = 0666 };
+
+typedef void HostVisitor(void *visitor_data, const char *entry_name);
+
+typedef struct Host Host;
+struct Host {
+    /* Zeroed memory, aligned for any type, or NULL. `prepare` is a hint that a part of it is about to be written. */
+    void *(*reserve)(Host *host, size_t size);
+    void (*prepare)(Host *host, void *start, size_t size);
+    /* Gives back what `reserve` or `map` gave. */
+    void (*release)(Host *host, void *start, size_t size);
+
+    int (*open)(Host *host, const char *path, HostOpenMode mode, unsigned permissions, int *file);
+    int (*describe)(Host *host, int file, HostStatus *out);
+    int (*read)(Host *host, int file, void *into, size_t size, size_t *done);
+    int (*map)(Host *host, int file, size_t size, void **start);
+    int (*write)(Host *host, int file, Bytes bytes, size_t *done);
+    int (*close)(Host *host, int file);
+
+    int (*look_up)(Host *host, const char *path, bool follow_link, HostStatus *out);
+    int (*read_link)(Host *host, const char *path, char *target, size_t room, size_t *size);
+    int (*list)(Host *host, const char *folder, HostVisitor *visit, void *visitor_data);
+    /* Swaps two files at once; ENOTSUP where the file system cannot. */
+    int (*exchange)(Host *host, const char *a, const char *b);
+    int (*rename)(Host *host, const char *from, const char *to);
+    int (*remove)(Host *host, const char *path);
+
+    const char *(*variable)(Host *host, const char *name);
+    bool (*is_terminal)(Host *host, int file);
+    unsigned (*process_id)(Host *host);
+    /* While held, an interrupt waits, so that it cannot leave a temporary file behind. */
+    void (*hold_signals)(Host *host, bool hold);
+    /* Replaces this process by the program of that name that is installed beside it. Returns only on failure. */
+    int (*hand_over)(Host *host, const char *program, char *const *arguments);
+};
+
+Host native_host(void);
+
+#endif

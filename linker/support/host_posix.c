@@ -1,0 +1,238 @@
+/* The host table for Linux and other POSIX systems. No other file makes a system call. */
+#define _GNU_SOURCE
+#include "linker/support/host.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
+
+static int outcome(long result)
+{
+    return result < 0 ? errno : 0;
+}
+
+static void *posix_reserve(Host *host, size_t size)
+{
+    (void)host;
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+/* One call that fills many pages costs a fraction of a fault on each. */
+static void posix_prepare(Host *host, void *start, size_t size)
+{
+    (void)host;
+#ifdef __linux__
+    enum { POPULATE_WRITE = 23 }; /* MADV_POPULATE_WRITE, which musl's headers lack */
+    madvise(start, size, POPULATE_WRITE);
+#else
+    (void)start;
+    (void)size;
+#endif
+}
+
+static void posix_release(Host *host, void *start, size_t size)
+{
+    (void)host;
+    munmap(start, size);
+}
+
+static int posix_open(Host *host, const char *path, HostOpenMode mode, unsigned permissions, int *file)
+{
+    static const int flags[] = {
+        [HOST_READ] = O_RDONLY, [HOST_CREATE] = O_WRONLY | O_CREAT | O_EXCL, [HOST_WRITE_STREAM] = O_WRONLY};
+
+    (void)host;
+    *file = open(path, flags[mode] | O_NOCTTY, (mode_t)permissions);
+    return outcome(*file);
+}
+
+static int take_status(int result, const struct stat *status, HostStatus *out)
+{
+    if (result < 0)
+        return errno;
+    *out = (HostStatus){.kind = S_ISREG(status->st_mode)   ? HOST_FILE
+                                : S_ISDIR(status->st_mode) ? HOST_FOLDER
+                                : S_ISLNK(status->st_mode) ? HOST_LINK
+                                                           : HOST_STREAM,
+                        .device = (uint64_t)status->st_dev,
+                        .inode = status->st_ino,
+                        .size = (uint64_t)status->st_size,
+                        .permissions = status->st_mode & 0777};
+    return 0;
+}
+
+static int posix_describe(Host *host, int file, HostStatus *out)
+{
+    struct stat status;
+
+    (void)host;
+    return take_status(fstat(file, &status), &status, out);
+}
+
+static int posix_look_up(Host *host, const char *path, bool follow_link, HostStatus *out)
+{
+    struct stat status;
+
+    (void)host;
+    return take_status(follow_link ? stat(path, &status) : lstat(path, &status), &status, out);
+}
+
+static int take_count(ssize_t count, size_t *done)
+{
+    *done = count < 0 ? 0 : (size_t)count;
+    return outcome(count);
+}
+
+static int posix_read(Host *host, int file, void *into, size_t size, size_t *done)
+{
+    (void)host;
+    return take_count(read(file, into, size), done);
+}
+
+static int posix_write(Host *host, int file, Bytes bytes, size_t *done)
+{
+    (void)host;
+    return take_count(write(file, bytes.data, bytes.size), done);
+}
+
+static int posix_read_link(Host *host, const char *path, char *target, size_t room, size_t *size)
+{
+    (void)host;
+    return take_count(readlink(path, target, room), size);
+}
+
+static int posix_map(Host *host, int file, size_t size, void **start)
+{
+    (void)host;
+    *start = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    return *start == MAP_FAILED ? errno : 0;
+}
+
+static int posix_close(Host *host, int file)
+{
+    (void)host;
+    return outcome(close(file));
+}
+
+static int posix_list(Host *host, const char *folder, HostVisitor *visit, void *visitor_data)
+{
+    (void)host;
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return errno;
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(entries);
+        if (!entry)
+            break;
+        visit(visitor_data, entry->d_name);
+    }
+    int error = errno;
+    closedir(entries);
+    return error;
+}
+
+static int posix_exchange(Host *host, const char *a, const char *b)
+{
+    (void)host;
+#ifdef SYS_renameat2
+    enum { EXCHANGE = 2 }; /* RENAME_EXCHANGE, for which musl has no wrapper */
+    int error = outcome(syscall(SYS_renameat2, AT_FDCWD, a, AT_FDCWD, b, EXCHANGE));
+    return error == EINVAL || error == ENOSYS ? ENOTSUP : error;
+#else
+    (void)a;
+    (void)b;
+    return ENOTSUP;
+#endif
+}
+
+static int posix_rename(Host *host, const char *from, const char *to)
+{
+    (void)host;
+    return outcome(rename(from, to));
+}
+
+static int posix_remove(Host *host, const char *path)
+{
+    (void)host;
+    return outcome(unlink(path));
+}
+
+static const char *posix_variable(Host *host, const char *name)
+{
+    (void)host;
+    return getenv(name);
+}
+
+static bool posix_is_terminal(Host *host, int file)
+{
+    (void)host;
+    return isatty(file);
+}
+
+static unsigned posix_process_id(Host *host)
+{
+    (void)host;
+    return (unsigned)getpid();
+}
+
+static void posix_hold_signals(Host *host, bool hold)
+{
+    sigset_t signals;
+
+    (void)host;
+    sigfillset(&signals);
+    if (!hold)
+        sigdelset(&signals, SIGXFSZ); /* the failed write has a message of its own to give */
+    sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
+}
+
+static int posix_hand_over(Host *host, const char *program, char *const *arguments)
+{
+    char path[PATH_MAX + NAME_MAX + 1];
+    size_t size = 0;
+
+    if (posix_read_link(host, "/proc/self/exe", path, PATH_MAX, &size) == 0) {
+        while (size > 0 && path[size - 1] != '/')
+            size--;
+        memcpy(path + size, program, strlen(program) + 1);
+        execv(path, arguments);
+    }
+    execvp(program, arguments);
+    return errno;
+}
+
+Host native_host(void)
+{
+    return (Host){.reserve = posix_reserve,
+                  .prepare = posix_prepare,
+                  .release = posix_release,
+                  .open = posix_open,
+                  .describe = posix_describe,
+                  .read = posix_read,
+                  .map = posix_map,
+                  .write = posix_write,
+                  .close = posix_close,
+                  .look_up = posix_look_up,
+                  .read_link = posix_read_link,
+                  .list = posix_list,
+                  .exchange = posix_exchange,
+                  .rename = posix_rename,
+                  .remove = posix_remove,
+                  .variable = posix_variable,
+                  .is_terminal = posix_is_terminal,
+                  .process_id = posix_process_id,
+                  .hold_signals = posix_hold_signals,
+                  .hand_over = posix_hand_over};
+}

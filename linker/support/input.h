@@ -1,0 +1,30 @@
+/* Reads whole files. */
+#ifndef SUPPORT_INPUT_H
+#define SUPPORT_INPUT_H
+
+#include "linker/support/context.h"
+
+enum { MAX_INPUT_SIZE = 64 << 20 };
+
+typedef struct {
+    const char *path; /* as the host has it; after a failure, as it was tried */
+    Bytes bytes;
+} Input;
+
+/* Finds the file as paths.h describes, and adds it to `cx->inputs`. Gives 0 or an errno value, for the caller to word.
+ * A file past MAX_INPUT_SIZE is a fatal error. */
+int read_input(Context *cx, const char *typed, Input *out);
+
+/* True for the errors that say that there is no such file, rather than that it cannot be read. */
+bool is_missing(int error);
+
+/* Reads standard input, or another open stream, to its end. */
+int read_stream(Context *cx, int file, const char *name, Bytes *out);
+
+/* A text file's text: what lies between any UTF-8 mark and any Ctrl-Z. UTF-16 is a fatal error. */
+Bytes text_of_input(Context *cx, const Input *input);
+
+/* Takes the next line off `text`, without its end, which may be LF, CR LF or CR. False when there is none left. */
+bool next_line(Bytes *text, Bytes *line);
+
+#endif

@@ -1,0 +1,262 @@
+/* Writes each output to a temporary file beside it, then moves them all into place, or moves them back. */
+#include "linker/support/output.h"
+
+#include "linker/support/paths.h"
+
+#include <errno.h>
+
+enum { MAX_LINKS = 40, LONGEST_PATH = 4096, TEMPORARY_ATTEMPTS = 100 };
+
+typedef enum { TO_NOWHERE, TO_CONSOLE, TO_STREAM, TO_NEW_FILE, TO_OLD_FILE } Destination;
+
+typedef enum {
+    UNTOUCHED,
+    STAGED,    /* the temporary file holds the new contents */
+    EXCHANGED, /* it holds the old ones */
+    RENAMED,   /* it is gone */
+} Progress;
+
+typedef struct {
+    const Output *output;
+    const char *path;
+    Destination destination;
+    HostStatus status;
+    char *temporary;
+    Progress progress;
+} Target;
+
+static _Noreturn void fail(Context *cx, const Target *target, int error)
+{
+    FATAL(cx, target->output->failure, target->path, "cannot write the %s: %s", target->output->role, strerror(error));
+}
+
+static Bytes folder_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return (Bytes){(const uint8_t *)path, slash ? (size_t)(slash + 1 - path) : 0};
+}
+
+static int follow_links(Context *cx, Target *target)
+{
+    Host *host = cx->host;
+    int error = host->look_up(host, target->path, true, &target->status);
+
+    /* /dev/stdout leads to a name like "pipe:[1]", which only the system can follow. */
+    if (!error && target->status.kind != HOST_FILE)
+        return 0;
+    for (int links = 0; links < MAX_LINKS; links++) {
+        char *link = arena_allocate(cx->arena, LONGEST_PATH + 1, 1);
+        size_t size = 0;
+        error = host->read_link(host, target->path, link, LONGEST_PATH, &size);
+        if (error)
+            return error;
+        target->path =
+            *link == '/' ? link : join_strings(cx->arena, string_of(cx->arena, folder_of(target->path)), link);
+        error = host->look_up(host, target->path, false, &target->status);
+        if (error || target->status.kind != HOST_LINK)
+            return error;
+    }
+    return ELOOP;
+}
+
+static void locate(Context *cx, Target *target)
+{
+    const char *name = target->output->name;
+
+    target->path = host_spelling(cx, name);
+    if (names_device(name, "NUL") || names_device(name, "CON")) {
+        target->destination = names_device(name, "CON") ? TO_CONSOLE : TO_NOWHERE;
+        return;
+    }
+    int error = cx->host->look_up(cx->host, target->path, false, &target->status);
+    if (error == ENOENT) {
+        const char *matched = match_case(cx, target->path);
+        if (strcmp(matched, target->path) != 0)
+            error = cx->host->look_up(cx->host, matched, false, &target->status);
+        target->path = matched;
+    }
+    if (!error && target->status.kind == HOST_LINK)
+        error = follow_links(cx, target);
+    if (!error && target->status.kind == HOST_FOLDER)
+        error = EISDIR;
+    if (error && error != ENOENT)
+        fail(cx, target, error);
+    target->destination = error ? TO_NEW_FILE : target->status.kind == HOST_FILE ? TO_OLD_FILE : TO_STREAM;
+}
+
+static bool is_file(const Target *target)
+{
+    return target->destination == TO_NEW_FILE || target->destination == TO_OLD_FILE;
+}
+
+static HostStatus folder_status(Context *cx, const Target *target)
+{
+    HostStatus status;
+    const char *folder = join_strings(cx->arena, string_of(cx->arena, folder_of(target->path)), ".");
+    int error = cx->host->look_up(cx->host, folder, true, &status);
+
+    if (error)
+        fail(cx, target, error);
+    return status;
+}
+
+static bool same_file(Context *cx, const Target *a, const Target *b)
+{
+    if (!is_file(a) || a->destination != b->destination)
+        return false;
+    HostStatus first = a->status;
+    HostStatus second = b->status;
+    if (a->destination == TO_NEW_FILE) {
+        if (!bytes_equal_folded(bytes_of(a->path + folder_of(a->path).size),
+                                bytes_of(b->path + folder_of(b->path).size)))
+            return false;
+        first = folder_status(cx, a);
+        second = folder_status(cx, b);
+    }
+    return first.device == second.device && first.inode == second.inode;
+}
+
+static void refuse_clashes(Context *cx, const Target *targets, size_t last)
+{
+    const Target *target = &targets[last];
+
+    for (size_t i = 0; target->destination == TO_OLD_FILE && i < cx->inputs.count; i++) {
+        const InputFile *input = &cx->inputs.items[i];
+        if (!input->replaceable && input->device == target->status.device && input->inode == target->status.inode)
+            FATAL(cx, MSG_OUTPUT_CLASH, target->path, "the %s would overwrite the input '%s'", target->output->role,
+                  input->path);
+    }
+    for (size_t i = 0; i < last; i++)
+        if (same_file(cx, &targets[i], target))
+            FATAL(cx, MSG_OUTPUT_CLASH, target->path, "the %s and the %s '%s' are one file", target->output->role,
+                  targets[i].output->role, targets[i].path);
+}
+
+static int write_parts(Host *host, int file, const Output *output)
+{
+    int error = 0;
+
+    for (size_t i = 0; !error && i < COUNT_OF(output->parts); i++)
+        error = write_fully(host, file, output->parts[i]);
+    return error;
+}
+
+static int write_and_close(Host *host, int file, const Output *output)
+{
+    int error = write_parts(host, file, output);
+    int close_error = host->close(host, file);
+    return error ? error : close_error;
+}
+
+static void write_stream(Context *cx, const Target *target)
+{
+    int error = 0;
+    int file = -1;
+
+    if (target->destination == TO_CONSOLE) {
+        error = write_parts(cx->host, HOST_STDOUT, target->output);
+    } else if (target->destination == TO_STREAM) {
+        error = cx->host->open(cx->host, target->path, HOST_WRITE_STREAM, 0, &file);
+        if (!error)
+            error = write_and_close(cx->host, file, target->output);
+    }
+    if (error)
+        fail(cx, target, error);
+}
+
+/* The name ends in two digits that count attempts, should a killed run have left its file. */
+static char *temporary_name(Context *cx, const Target *target, unsigned process, size_t number)
+{
+    Buffer name = {.arena = cx->arena};
+
+    put_bytes(&name, folder_of(target->path));
+    put_string(&name, ".mzlink-");
+    put_hex(&name, process, 1);
+    put_byte(&name, '-');
+    put_hex(&name, (uint32_t)number, 1);
+    put_string(&name, "-00");
+    return buffer_string(&name);
+}
+
+static int stage(Host *host, Target *target)
+{
+    unsigned permissions = target->destination == TO_OLD_FILE ? target->status.permissions : HOST_DEFAULT_PERMISSIONS;
+    char *digits = target->temporary + strlen(target->temporary) - 2;
+    int error = EEXIST;
+    int file = -1;
+
+    for (int attempt = 0; error == EEXIST && attempt < TEMPORARY_ATTEMPTS; attempt++) {
+        digits[0] = (char)('0' + attempt / 10);
+        digits[1] = (char)('0' + attempt % 10);
+        error = host->open(host, target->temporary, HOST_CREATE, permissions, &file);
+    }
+    if (error)
+        return error;
+    target->progress = STAGED;
+    return write_and_close(host, file, target->output);
+}
+
+/* An exchange can be undone, and ext4 does not wait for the disk as it does when a rename replaces a file. */
+static int commit(Host *host, Target *target)
+{
+    int error = target->destination == TO_OLD_FILE ? host->exchange(host, target->temporary, target->path) : ENOTSUP;
+
+    if (!error) {
+        target->progress = EXCHANGED;
+    } else if (error == ENOTSUP || error == ENOENT) {
+        error = host->rename(host, target->temporary, target->path);
+        target->progress = error ? STAGED : RENAMED;
+    }
+    return error;
+}
+
+static void clean_up(Host *host, const Target *target, bool undo)
+{
+    const char *leftover = target->progress == STAGED || target->progress == EXCHANGED ? target->temporary : NULL;
+
+    if (undo && target->progress == EXCHANGED && host->exchange(host, target->temporary, target->path) != 0)
+        return; /* the temporary file is now the only copy of the old contents */
+    if (undo && target->progress == RENAMED && target->destination == TO_NEW_FILE)
+        leftover = target->path;
+    if (leftover && host->remove(host, leftover) != 0)
+        host->remove(host, leftover); /* too late to fail the run, so a passing fault gets a second try */
+}
+
+/* Allocates nothing, so that nothing can jump out while temporary files exist. */
+static int replace_files(Host *host, Target *targets, size_t count, const Target **failed)
+{
+    int error = 0;
+
+    host->hold_signals(host, true);
+    for (size_t step = 0; !error && step < 2 * count; step++) {
+        Target *target = &targets[step % count];
+        *failed = target;
+        if (is_file(target))
+            error = step < count ? stage(host, target) : commit(host, target);
+    }
+    for (size_t i = 0; i < count; i++)
+        clean_up(host, &targets[i], error != 0);
+    host->hold_signals(host, false);
+    return error;
+}
+
+void write_outputs(Context *cx, const Output *outputs, size_t count)
+{
+    Target *targets = NEW_ARRAY(cx->arena, Target, count);
+    unsigned process = cx->host->process_id(cx->host);
+    const Target *failed = targets;
+
+    for (size_t i = 0; i < count; i++) {
+        targets[i].output = &outputs[i];
+        locate(cx, &targets[i]);
+        refuse_clashes(cx, targets, i);
+        targets[i].temporary = temporary_name(cx, &targets[i], process, i);
+    }
+    /* A pipe may block or break, so streams come first, while no file has been touched. */
+    for (size_t i = 0; i < count; i++)
+        write_stream(cx, &targets[i]);
+
+    int error = replace_files(cx->host, targets, count, &failed);
+    if (error)
+        fail(cx, failed, error);
+}

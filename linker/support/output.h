@@ -1,0 +1,18 @@
+/* Writes a run's files safely: all of them whole, or none changed. */
+#ifndef SUPPORT_OUTPUT_H
+#define SUPPORT_OUTPUT_H
+
+#include "linker/support/context.h"
+
+typedef struct {
+    const char *name; /* as typed; the DOS devices NUL and CON discard and print */
+    const char *role; /* for messages, such as "map file" */
+    MessageId failure;
+    Bytes parts[3]; /* the contents, in order */
+} Output;
+
+/* Fails, changing nothing, if an output is one of `cx->inputs` or another output, or cannot be written.
+ * An existing file is replaced whatever its case, and a symbolic link is followed. */
+void write_outputs(Context *cx, const Output *outputs, size_t count);
+
+#endif

@@ -1,0 +1,222 @@
+/* File names as DOS users type them, and the files they mean. */
+#include "linker/support/paths.h"
+
+#include <errno.h>
+
+static bool is_letter(char c)
+{
+    return ascii_upper((uint8_t)c) >= 'A' && ascii_upper((uint8_t)c) <= 'Z';
+}
+
+static bool starts_with_drive(const char *typed)
+{
+    return is_letter(typed[0]) && typed[1] == ':';
+}
+
+PathParts split_path(const char *typed)
+{
+    Bytes all = bytes_of(typed);
+    size_t base = starts_with_drive(typed) ? 2 : 0;
+    size_t dot = all.size;
+
+    for (size_t at = base; at < all.size; at++) {
+        if (typed[at] == '/' || typed[at] == '\\') {
+            base = at + 1;
+            dot = all.size;
+        } else if (typed[at] == '.') {
+            dot = at;
+        }
+    }
+    return (PathParts){{all.data, base}, {all.data + base, dot - base}, bytes_after(all, dot)};
+}
+
+bool names_folder(const char *typed)
+{
+    PathParts parts = split_path(typed);
+    return parts.folder.size > 0 && parts.base.size == 0 && parts.extension.size == 0;
+}
+
+static bool is_upper_case(Bytes name)
+{
+    bool has_upper = false;
+
+    for (size_t i = 0; i < name.size; i++) {
+        if (ascii_upper(name.data[i]) != name.data[i])
+            return false;
+        has_upper |= ascii_lower(name.data[i]) != name.data[i];
+    }
+    return has_upper;
+}
+
+const char *complete_name(Context *cx, const char *typed, Bytes default_base, const char *default_extension)
+{
+    PathParts parts = split_path(typed);
+    Bytes base = parts.base.size ? parts.base : default_base;
+    Buffer name = {.arena = cx->arena};
+
+    put_bytes(&name, parts.folder);
+    put_bytes(&name, base);
+    if (parts.extension.size == 0)
+        put_string(&name, is_upper_case(base) ? upper_string(cx->arena, default_extension) : default_extension);
+    else if (parts.extension.size > 1)
+        put_bytes(&name, parts.extension);
+    return buffer_string(&name);
+}
+
+bool has_extension(const char *typed, const char *extension)
+{
+    return bytes_equal_folded(split_path(typed).extension, bytes_of(extension));
+}
+
+bool names_device(const char *typed, const char *device)
+{
+    return bytes_equal_folded(split_path(typed).base, bytes_of(device));
+}
+
+const char *join_path(Context *cx, const char *folder, const char *name)
+{
+    if (*folder && !names_folder(folder))
+        folder = join_strings(cx->arena, folder, "/");
+    return join_strings(cx->arena, folder, name);
+}
+
+const char *host_spelling(Context *cx, const char *typed)
+{
+    if (starts_with_drive(typed)) {
+        char variable[] = "MZLINK_DRIVE_?";
+        variable[sizeof variable - 2] = (char)ascii_upper((uint8_t)typed[0]);
+        const char *root = cx->host->variable(cx->host, variable);
+        const char *rest = typed + 2 + strspn(typed + 2, "/\\");
+        typed = join_path(cx, root ? root : "", rest);
+    }
+    if (!strchr(typed, '\\'))
+        return typed;
+    char *path = string_of(cx->arena, bytes_of(typed));
+    for (char *c = path; (c = strchr(c, '\\')) != NULL;)
+        *c = '/';
+    return path;
+}
+
+typedef struct Spelling Spelling;
+struct Spelling {
+    Spelling *other;
+    const char *text;
+};
+
+typedef struct {
+    Name name;
+    Spelling *spellings;
+} FolderEntry;
+
+typedef struct {
+    Name path;
+    NameTable entries;
+} Folder;
+
+static void add_folder_entry(void *folder, const char *entry_name)
+{
+    NameTable *entries = &((Folder *)folder)->entries;
+    Spelling *spelling = NEW(entries->arena, Spelling);
+
+    spelling->text = string_of(entries->arena, bytes_of(entry_name));
+    FolderEntry *entry = names_intern(entries, bytes_of(spelling->text));
+    spelling->other = entry->spellings;
+    entry->spellings = spelling;
+}
+
+/* A folder is listed once, however many names miss in it. */
+static const Folder *list_folder(Context *cx, Bytes path)
+{
+    if (!cx->folders.arena)
+        cx->folders = NAME_TABLE(cx->arena, Folder, false);
+    Folder *folder = names_find(&cx->folders, path);
+    if (folder)
+        return folder;
+
+    const char *text = string_of(cx->arena, path);
+    folder = names_intern(&cx->folders, bytes_of(text));
+    folder->entries = NAME_TABLE(cx->arena, FolderEntry, true);
+    int error = cx->host->list(cx->host, *text ? text : ".", add_folder_entry, folder);
+    if (error && error != ENOENT && error != ENOTDIR && error != EACCES && error != ENAMETOOLONG)
+        FATAL(cx, MSG_CANNOT_READ, *text ? text : ".", "cannot list the folder: %s", strerror(error));
+    return folder;
+}
+
+/* NULL if the folder has no such entry in any case. */
+static const char *spelling_in_folder(Context *cx, Bytes folder, Bytes name)
+{
+    const FolderEntry *entry = names_find(&list_folder(cx, folder)->entries, name);
+
+    if (!entry)
+        return NULL;
+    for (const Spelling *s = entry->spellings; s; s = s->other)
+        if (bytes_equal(bytes_of(s->text), name))
+            return s->text;
+    if (entry->spellings->other) {
+        const char *a = entry->spellings->text;
+        const char *b = entry->spellings->other->text;
+        FATAL(cx, MSG_AMBIGUOUS_CASE, join_strings(cx->arena, string_of(cx->arena, folder), string_of(cx->arena, name)),
+              "this could be '%s' or '%s', which differ only in letter case; type the one you mean exactly",
+              strcmp(a, b) < 0 ? a : b, strcmp(a, b) < 0 ? b : a);
+    }
+    return entry->spellings->text;
+}
+
+/* Respells the first `size` bytes in place, from the last folder that exists as typed. False if they name nothing. */
+static bool respell(Context *cx, char *path, size_t size)
+{
+    size_t start = size;
+    HostStatus status;
+
+    while (start > 0 && path[start - 1] != '/')
+        start--;
+    Bytes folder = {(const uint8_t *)path, start};
+    bool known = start <= 1 || (cx->folders.arena && names_find(&cx->folders, folder)) ||
+                 cx->host->look_up(cx->host, string_of(cx->arena, folder), true, &status) == 0;
+    if (!known && !respell(cx, path, start - 1))
+        return false;
+    if (start == size)
+        return true;
+
+    const char *spelling = spelling_in_folder(cx, folder, (Bytes){folder.data + start, size - start});
+    if (spelling)
+        memcpy(path + start, spelling, size - start);
+    return spelling != NULL;
+}
+
+const char *match_case(Context *cx, const char *path)
+{
+    enum { LONGEST_PATH = 4096 };
+    size_t size = strlen(path);
+
+    if (size > LONGEST_PATH)
+        return path;
+    char *matched = string_of(cx->arena, bytes_of(path));
+    respell(cx, matched, size);
+    return matched;
+}
+
+const char *find_path(Context *cx, const char *typed, HostStatus *status)
+{
+    const char *path = host_spelling(cx, typed);
+    int error = cx->host->look_up(cx->host, *path ? path : ".", true, status);
+
+    if (error == ENOENT) {
+        const char *matched = match_case(cx, path);
+        if (strcmp(matched, path) != 0)
+            error = cx->host->look_up(cx->host, matched, true, status);
+        path = matched;
+    }
+    return error ? NULL : path;
+}
+
+void split_folder_list(Context *cx, const char *list, Strings *folders)
+{
+    while (*list) {
+        size_t drive = starts_with_drive(list) ? 2 : 0;
+        size_t size = drive + strcspn(list + drive, ";:");
+        if (size > 0)
+            PUSH(cx->arena, *folders, string_of(cx->arena, (Bytes){(const uint8_t *)list, size}));
+        list += size + (list[size] != 0);
+    }
+}

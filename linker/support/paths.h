@@ -1,0 +1,42 @@
+/* File names as DOS users type them (backslashes, drives, any letter case, default parts), and the files they mean. */
+#ifndef SUPPORT_PATHS_H
+#define SUPPORT_PATHS_H
+
+#include "linker/support/context.h"
+
+/* `folder` includes any drive and its last separator; `extension` includes its dot. Each may be empty. */
+typedef struct {
+    Bytes folder, base, extension;
+} PathParts;
+
+PathParts split_path(const char *typed);
+
+/* True for "lib\", "lib/" and "B:". */
+bool names_folder(const char *typed);
+
+/* Fills in a missing base and extension (given as ".obj"). A trailing dot means no extension.
+ * The added extension is upper case only after a name in upper case. */
+const char *complete_name(Context *cx, const char *typed, Bytes default_base, const char *default_extension);
+
+bool has_extension(const char *typed, const char *extension);
+
+/* True if the base is that DOS device, such as "NUL", whatever the folder and extension. */
+bool names_device(const char *typed, const char *device);
+
+/* `folder` may lack its last separator, or be empty. */
+const char *join_path(Context *cx, const char *folder, const char *name);
+
+/* The name with its drive replaced and '/' as the separator, but in the case it was typed in. */
+const char *host_spelling(Context *cx, const char *typed);
+
+/* Respells each part of a host path as the file system has it. Parts that do not exist stay as they are.
+ * Two entries that differ only in case, neither as typed, are a fatal error. */
+const char *match_case(Context *cx, const char *path);
+
+/* The host's path of the file or folder that exists under this name, or NULL. */
+const char *find_path(Context *cx, const char *typed, HostStatus *status);
+
+/* Appends the folders in a variable such as LIB. It is split at ';', and at ':' where that follows no drive letter. */
+void split_folder_list(Context *cx, const char *list, Strings *folders);
+
+#endif

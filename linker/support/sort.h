@@ -1,0 +1,24 @@
+/* Stable sorting in linear time. Order is part of the output, so nothing here depends on the C library's qsort. */
+#ifndef SUPPORT_SORT_H
+#define SUPPORT_SORT_H
+
+#include "linker/support/arena.h"
+
+/* `item` says which of the caller's things this is. */
+typedef struct {
+    uint32_t key, item;
+} SortEntry;
+
+/* Ascending by key. `scratch` has room for `count` entries. */
+void sort_by_key(SortEntry *entries, SortEntry *scratch, size_t count);
+
+typedef Bytes SortTextOf(const void *things, uint32_t item);
+
+/* Ascending by text, compared in upper case if `fold_case`. Afterwards neighbours have equal keys only if they tie. */
+void sort_by_text(SortEntry *entries, SortEntry *scratch, size_t count, SortTextOf *text_of, const void *things,
+                  bool fold_case);
+
+/* Entries for the items 0 to count - 1, with as many again behind them to serve as scratch. */
+SortEntry *new_sort_entries(Arena *arena, size_t count);
+
+#endif
