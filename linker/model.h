@@ -1,0 +1,233 @@
+/* The data model that every pass works on. Addresses are linear, and count from the start of the image. */
+#ifndef LINKER_MODEL_H
+#define LINKER_MODEL_H
+
+#include "linker/options.h"
+#include "linker/support/context.h"
+#include "mz/image.h"
+#include "omf/data.h"
+#include "omf/fixup.h"
+#include "omf/library.h"
+
+enum { SEGMENT_LIMIT = 0x10000, ADDRESS_LIMIT = 0x100000 };
+
+typedef struct Module Module;
+typedef struct Piece Piece;
+typedef struct Segment Segment;
+typedef struct Symbol Symbol;
+
+typedef struct {
+    Name name;
+    bool is_code, is_debug;
+    uint32_t rank; /* scratch, for ordering */
+} Class;
+
+typedef struct {
+    Name name;
+    Segment *first; /* in layout order; NULL if the group is empty */
+    int32_t frame;  /* negative only for DGROUP under /DSALLOCATE */
+    uint32_t end;
+} Group;
+
+struct Segment {
+    const Name *name;
+    Class *class;
+    Group *group;
+    Piece *pieces, *last_piece;
+    uint32_t address, length;
+    int32_t frame;
+    uint16_t alignment;
+    uint8_t overlay, overlaid_number;
+    bool is_private, is_absolute, use32, has_data;
+    uint32_t written_end; /* data below this address may be replacing earlier data */
+};
+
+typedef enum { PIECE_PART, PIECE_COMDAT, PIECE_COMMUNAL } PieceKind;
+
+/* The unit of placement and liveness: one SEGDEF's part of a segment, a COMDAT or VIRDEF, or a communal. */
+struct Piece {
+    Segment *segment; /* NULL for a COMDAT until it is allocated */
+    Piece *next;      /* in the segment */
+    Module *module;   /* NULL if the linker made it */
+    Symbol *symbol;   /* of a COMDAT or communal */
+    uint32_t number;  /* among all pieces, for tables kept beside them */
+    uint32_t offset, length;
+    uint32_t address;     /* where its publics count from */
+    int32_t data_address; /* the same, except that stack parts overlap at the top of their segment */
+    uint16_t alignment;
+    uint8_t kind, combine; /* a PieceKind and an OmfCombine */
+    bool is_live, has_data;
+};
+
+typedef enum {
+    SYMBOL_NONE, /* the name has some other role */
+    SYMBOL_WEAK,
+    SYMBOL_LAZY,
+    SYMBOL_UNDEFINED,
+    SYMBOL_ALIAS,
+    SYMBOL_COMMUNAL,
+    SYMBOL_DEFINED,
+    SYMBOL_ABSOLUTE,
+} SymbolKind;
+
+typedef struct {
+    bool is_far;
+    uint32_t element_size;
+    uint64_t size;
+} Communal;
+
+/* As in LINK, names of every role share one table, so each name has room to be a symbol.
+ * After resolve_substitutes, a symbol that any module refers to is undefined, defined or absolute. */
+struct Symbol {
+    Name name; /* a local one is " name module-number", as LINK has it */
+    union {
+        Piece *piece;       /* defined */
+        Symbol *substitute; /* weak, lazy, alias */
+        Communal *communal;
+    };
+    Group *group;   /* named in its PUBDEF */
+    Module *module; /* that defines it or, until one does, that first referred to it; NULL for the linker */
+    uint32_t offset;
+    uint16_t frame; /* absolute */
+    uint8_t kind;   /* a SymbolKind */
+    bool is_local : 1, is_referenced : 1, is_weak_here : 1, frame_is_used : 1, is_substituted : 1;
+};
+
+typedef VECTOR(Symbol *) Symbols;
+typedef VECTOR(Segment *) Segments;
+
+/* A data record. Its fixups stay in the file, in the FIXUPP records up to the next block; see fixup.h. */
+typedef struct {
+    Piece *piece;
+    const uint8_t *record;
+    Bytes bytes;
+    uint32_t offset, size; /* in the piece, once expanded */
+    bool is_iterated, is_wide, is_data_in_code;
+} Block;
+
+/* A LINNUM or LINSYM record. */
+typedef struct {
+    Piece *piece;
+    Bytes source_file;
+    OmfCursor lines;
+} LineRun;
+
+/* A BAKPAT or NBKPAT record. */
+typedef struct {
+    Piece *piece;
+    const uint8_t *record;
+    OmfCursor patches;
+    uint8_t size;
+} PatchRun;
+
+#define SPAN(Type)                                                                                                     \
+    struct {                                                                                                           \
+        Type *items; /* NOLINT(bugprone-macro-parentheses) */                                                          \
+        size_t count;                                                                                                  \
+    }
+
+/* An object file or library. */
+typedef struct {
+    const char *typed, *path;
+    Bytes bytes;
+    unsigned library_number; /* in the search list, from 1; 0 if all its modules are linked */
+    bool is_library;
+} File;
+
+struct Module {
+    const File *file;
+    const Name *name;
+    OmfBytes records; /* THEADR to MODEND */
+    uint32_t number;
+    uint8_t overlay;
+
+    /* An OMF index, less 1, selects from these. */
+    SPAN(Piece *) parts;
+    SPAN(Group *) groups;
+    SPAN(Symbol *) externals;
+
+    SPAN(Block) blocks;
+    SPAN(LineRun) lines;
+    SPAN(PatchRun) patches;
+    const uint8_t *start_record; /* its MODEND, if that has a start address */
+
+    /* Why a library module is here: for a symbol, or else because the extended dictionary lists it under another. */
+    const Symbol *pulled_for;
+    const Module *pulled_by;
+};
+
+/* The root of the program, or one overlay. `bytes` holds the addresses from `start` to `start + size`. */
+typedef struct {
+    uint8_t *bytes;
+    uint32_t start, size;
+    VECTOR(MzAddress) relocations;
+} Image;
+
+typedef struct Loading Loading;
+typedef struct PlaceIndex PlaceIndex;
+typedef struct ReferenceIndex ReferenceIndex;
+
+typedef struct {
+    const char *typed;
+    const Module *named_by; /* NULL for the command */
+    File *file;             /* NULL until it is found */
+    OmfLibrary contents;
+} Library;
+
+typedef struct {
+    Context *cx;
+    Arena *arena;
+    const Options *options;
+
+    NameTable symbols, classes, groups;
+    VECTOR(Module *) modules;
+    VECTOR(Library *) libraries;
+    Segments segments; /* those of the program: in order of definition, then from order_segments on in layout order */
+    VECTOR(Piece *) dropped; /* as unreferenced */
+    uint32_t piece_count;
+    Symbols wanted; /* in the order they came to need a definition; some have one by now */
+    Loading *loading;
+
+    bool dosseg;
+    Symbol *edata, *end; /* under DOSSEG */
+    Segment *stack;
+    uint32_t end_address;
+
+    unsigned overlay_count;
+    Image *images; /* indexed by overlay; the root is 0 */
+    bool is_flat;
+    MzAddress entry;
+    const Module *entry_module; /* NULL if there is no start address */
+
+    PlaceIndex *places;         /* made on demand, see places.h */
+    ReferenceIndex *references; /* likewise, see references.h */
+} Linker;
+
+static inline Bytes from_omf(OmfBytes bytes)
+{
+    return (Bytes){bytes.data, bytes.size};
+}
+
+static inline OmfBytes to_omf(Bytes bytes)
+{
+    return (OmfBytes){bytes.data, bytes.size};
+}
+
+static inline Symbol *symbol_number(const Linker *lk, uint32_t number)
+{
+    return names_entry(&lk->symbols, number);
+}
+
+/* For a defined symbol, from assign_addresses on. */
+static inline uint32_t symbol_address(const Symbol *symbol)
+{
+    return symbol->piece->address + symbol->offset;
+}
+
+/* False for AT segments and debug data. */
+static inline bool is_in_program(const Segment *segment)
+{
+    return !segment->is_absolute && !segment->class->is_debug;
+}
+
+#endif

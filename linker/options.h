@@ -1,0 +1,50 @@
+/* What a link is asked to do. A front end fills this in and is forgotten. File names are as typed, but complete. */
+#ifndef LINKER_OPTIONS_H
+#define LINKER_OPTIONS_H
+
+#include "linker/support/arena.h"
+
+enum { MAX_OVERLAYS = 254, DEFAULT_OVERLAY_INTERRUPT = 0x3F, DEFAULT_PACK_LIMIT = 65500 };
+
+typedef struct {
+    const char *name;
+    const char *other_reading; /* for the message if it is missing: what else a '/' in it could have meant */
+    uint8_t overlay;
+} ObjectName;
+
+typedef struct {
+    VECTOR(ObjectName) objects;
+    Strings libraries, library_folders;
+    const char *program_name;
+    const char *map_name, *dependency_file; /* NULL for none */
+
+    bool exact_case;
+    bool no_default_libraries, no_extended_dictionary;
+    Strings ignored_libraries;
+
+    bool dosseg, no_dosseg_nulls;
+    bool keep_unused_comdats, drop_unused_code;
+    bool pack_code, translate_far_calls;
+    uint32_t pack_limit;
+    bool dgroup_at_top;  /* /DSALLOCATE */
+    bool segment_frames; /* /NOGROUPASSOCIATION */
+    uint32_t stack_size; /* 0 leaves the stack as the objects have it */
+    uint16_t max_alloc;  /* 0 loads the program high */
+    uint8_t overlay_interrupt;
+    bool keep_link_faults; /* --compat=link-3.65 */
+
+    bool flat, write_uninitialised, exepack, codeview;
+    const char *exepack_stub;
+    bool write_despite_errors;
+
+    bool map_publics, map_omits_names, map_lines, map_details;
+    bool show_phases, pause, check;
+    Strings traced_symbols;
+} Options;
+
+static inline Options default_options(void)
+{
+    return (Options){.max_alloc = 0xFFFF, .overlay_interrupt = DEFAULT_OVERLAY_INTERRUPT};
+}
+
+#endif
