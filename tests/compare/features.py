@@ -1,0 +1,74 @@
+"""The features that a random link may have, and the dice that choose and count them."""
+
+import random
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
+
+FAMILIES = {
+    "align": "byte word paragraph page dword mixed",
+    "combine": "private public memory public-4 public-7 common stack",
+    "segment": "at at-data empty empty-class large twice-in-module same-name-other-class use32 debug",
+    "stack": "none second",
+    "group": "dgroup other empty two-for-a-segment",
+    "dosseg": "option comment symbols",
+    "name": "mixed-case noi twins shared-across-roles long same-hash",
+    "symbol": "absolute local same-address repeated grouped",
+    "communal": "near far huge local typdef resized overridden",
+    "data": "lidata nested lidata-fixup overwrite out-of-order bakpat linnum",
+    "location": "low-byte high-byte offset loader-offset base pointer offset32 loader-offset32 far-call far-jump "
+                "relative short-jump",
+    "target": "segment group external displacement wrapping",
+    "frame": "segment group external location target other-segment empty-group",
+    "thread": "frame target own-record",
+    "wide": "segdef pubdef data fixupp linnum modend",
+    "start": "external later-module not-main",
+    "file": "several-modules lheadr padding zero-checksums comments pass-separator response",
+    "library": "search several extended noe page-size default nested-default nod nod-name missing as-object "
+               "shadowed replaces-communal",
+    "map": "none publics by-value lines",
+    "option": "stack cparmaxalloc segments high dsallocate nog packcode packcode-limit farcall",
+    "codeview": "option",
+    "overlay": "parentheses interrupt call",
+    "exepack": "option",
+}
+FEATURES = [f"{family}.{name}" for family, names in FAMILIES.items() for name in names.split()]
+
+
+def expand(names: Iterable[str]) -> set[str]:
+    """Turns names of families and of single features into features."""
+    chosen: set[str] = set()
+    for name in names:
+        matches = {feature for feature in FEATURES if name in (feature, feature.partition(".")[0])}
+        if not matches:
+            raise ValueError(f"'{name}' is no feature or family; the families are {', '.join(FAMILIES)}")
+        chosen |= matches
+    return chosen
+
+
+class Dice:
+    """Every choice of one link. `used` collects the features chosen."""
+
+    def __init__(self, seed: str, disabled: set[str]) -> None:
+        self.random = random.Random(seed)
+        self.used: set[str] = set()
+        self._enabled = {feature: feature not in disabled for feature in FEATURES}
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def use(self, feature: str, probability: float = 1.0) -> bool:
+        chosen = self.chance(probability) and self._enabled[feature]
+        if chosen:
+            self.used.add(feature)
+        return chosen
+
+    def one_of(self, family: str, options: Mapping[str, T], plain: T) -> T:
+        """One of the options that are switched on, or `plain` if none is."""
+        names = [name for name in options if self._enabled[f"{family}.{name}"]]
+        if not names:
+            return plain
+        name = self.random.choice(names)
+        self.used.add(f"{family}.{name}")
+        return options[name]

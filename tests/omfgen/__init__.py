@@ -1,0 +1,1 @@
+"""Writers of OMF objects and libraries, shared by the comparison and the benchmark."""
