@@ -12,19 +12,20 @@ typedef enum {
     MZ_PACK_BAD_RELOCATIONS,
     MZ_PACK_NO_GAIN,
     MZ_PACK_TOO_LARGE,
+    MZ_PACK_TOO_MANY_RELOCATIONS,
 } MzPackError;
 
 /* The code that expands a program. It is entered at its first byte, and the relocations follow its last. */
 typedef struct {
     const uint8_t *bytes;
     uint32_t size;
+    uint16_t header_size; /* of the header that it expects before it: 16 bytes in LINK 3.65, later 18 */
 } MzUnpacker;
 
 typedef struct {
-    /* The program within, zero-padded to a paragraph. `bytes` and `relocations` are NULL until mz_unpack. */
+    /* The program within, padded to a paragraph with its last byte. mz_unpack sets `bytes` and `relocations`. */
     MzImage image;
     MzUnpacker unpacker;
-    uint32_t header_size; /* 16 bytes as LINK 3.65 writes it, or 18 */
     const uint8_t *data, *relocation_table;
     uint32_t data_size;
 } MzPacked;
