@@ -1,0 +1,11 @@
+# Times mzlink, the limit program and any peers (linkers that read wlink's directives):
+#   make bench [PEERS="/path/jwlink /path/wlink"] [JOBS=/path/jobs] [SEED=1] [ONLY="small inspect-*"] [SCALES="1 10"]
+
+$(BUILD)/bench/%: tests/bench/%.c
+	@mkdir -p $(@D)
+	$(STATIC_CC) $(STANDARD) $(WARNINGS) $(CFLAGS) $(if $(MUSL),-static) -o $@ $<
+
+.PHONY: bench
+bench: all $(BUILD)/bench/timer $(BUILD)/bench/limit
+	@set -f; PYTHONPATH=tests python3 -m bench --build $(BUILD) --seed $(or $(SEED),1) $(if $(PEERS),--peers $(PEERS)) \
+	    $(if $(JOBS),--jobs $(JOBS)) $(if $(ONLY),--only $(ONLY)) $(if $(SCALES),--scales $(SCALES))
