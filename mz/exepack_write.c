@@ -46,11 +46,33 @@ static void put_fill(Packer *packer, uint8_t byte, uint32_t count)
     end_record(packer, count, PACK_FILL);
 }
 
-static void put_literals(Packer *packer, uint8_t byte, uint32_t count)
+static void put_literal(Packer *packer, uint8_t byte)
 {
-    for (uint32_t i = 0; i < count; i++)
-        *packer->next++ = byte;
-    packer->literals += count;
+    *packer->next++ = byte;
+    packer->literals++;
+}
+
+static void put_short_run(Packer *packer, uint8_t byte, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        /* A run that has begun may add one byte to a full copy. */
+        if (packer->literals >= (i > 0 ? FULL_COPY + 1 : FULL_COPY))
+            end_copy(packer);
+        put_literal(packer, byte);
+    }
+}
+
+/* The last byte is repeated to the end of its paragraph, and here a run of two is already a fill. */
+static void put_last_run(Packer *packer, uint8_t byte, uint32_t count, uint32_t padding)
+{
+    if (count > 1) {
+        put_fill(packer, byte, count + padding);
+        return;
+    }
+    put_literal(packer, byte);
+    if (padding > 0)
+        put_fill(packer, byte, padding);
+    end_copy(packer);
 }
 
 static uint32_t run_length(const MzImage *image, uint32_t at)
@@ -71,21 +93,13 @@ static uint32_t pack_data(const MzImage *image, uint8_t *out)
     for (uint32_t at = 0, run = 0; at < image->size; at += run) {
         uint8_t byte = image->bytes[at];
         run = run_length(image, at);
-
-        /* The last byte is repeated to the end of its paragraph, and a last run of two is already a fill. */
-        bool is_last = at + run == image->size;
-        if (!is_last && packer.literals >= FULL_COPY)
-            end_copy(&packer);
-        if (is_last && run > 1)
-            put_fill(&packer, byte, run + padding);
+        if (at + run == image->size)
+            put_last_run(&packer, byte, run, padding);
         else if (run >= (packer.has_record ? SHORTEST_FILL : SHORTEST_FIRST_FILL))
             put_fill(&packer, byte, run);
         else
-            put_literals(&packer, byte, run);
-        if (is_last && run == 1 && padding > 0)
-            put_fill(&packer, byte, padding);
+            put_short_run(&packer, byte, run);
     }
-    end_copy(&packer);
     return packer.has_record ? (uint32_t)(packer.next - out) : 0;
 }
 
