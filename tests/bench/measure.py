@@ -14,7 +14,9 @@ from .task import DIRECTIVES, Task
 
 OURS, LIMIT = "mzlink", "limit"
 TIME_LIMIT = 20
-FEWEST_ROUNDS, MOST_ROUNDS = 3, 1001
+FEWEST_ROUNDS, MOST_ROUNDS = 5, 1001
+# A command slower than this is timed once, alone, so that the others still get their rounds.
+SLOW_SECONDS = 2
 
 
 class Failure(Exception):
@@ -119,7 +121,7 @@ def measure_in(scratch: Path, task: Task, bench: Bench) -> dict[str, Outcome]:
     outcomes: dict[str, Outcome] = {}
     ready: dict[str, Contender] = {}
     sizes: list[dict[str, int]] = []
-    durations: list[float] = []
+    durations: dict[str, float] = {}
 
     def enter(name: str, command: list[str], status: int, proof: list[str]) -> None:
         # A folder for each, so that nobody pays for replacing another's files.
@@ -133,7 +135,7 @@ def measure_in(scratch: Path, task: Task, bench: Bench) -> dict[str, Outcome]:
             return
         ready[name] = contender
         sizes.append(written)
-        durations.append(elapsed)
+        durations[name] = elapsed
 
     enter(OURS, bench.ours(task.command), task.status, task.proof + task.our_proof)
     for name, path in bench.peers.items() if task.directives else []:
@@ -144,8 +146,12 @@ def measure_in(scratch: Path, task: Task, bench: Bench) -> dict[str, Outcome]:
     enter(LIMIT, [str(bench.build / "bench" / "limit"), *task.inputs, "--", *outputs], 0, [])
     # Otherwise the copies just made would be written to disk during the timing.
     os.sync()
-    rounds = min(max(int(bench.seconds / sum(durations)), FEWEST_ROUNDS), MOST_ROUNDS)
-    return outcomes | time_in_turns(ready, rounds, task, bench)
+    for name in [name for name in ready if durations[name] > SLOW_SECONDS]:
+        outcomes |= time_in_turns({name: ready.pop(name)}, 1, task, bench)
+    if ready:
+        rounds = int(bench.seconds / sum(durations[name] for name in ready))
+        outcomes |= time_in_turns(ready, min(max(rounds, FEWEST_ROUNDS), MOST_ROUNDS), task, bench)
+    return outcomes
 
 
 def measure(task: Task, bench: Bench) -> dict[str, Outcome]:
