@@ -186,7 +186,7 @@ class FixupChooser:
         home = None if site.part.segment.is_debug else site.part.segment
         frame = dice.one_of("frame", self._frames(target, home), Datum(Method.TARGET))
         datum = target.datum
-        if home:  # LINK skips the fixups of debug data that it drops, and the threads among them.
+        if home:  # LINK skips the fixups of debug data that it drops, and any thread after them.
             datum = self._through_thread(datum, False, subrecords)
             frame = self._through_thread(frame, True, subrecords)
         reference = Reference(datum, frame, self._displacement(site, target, kind, wide))

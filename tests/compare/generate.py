@@ -33,6 +33,7 @@ def plan_link(dice: Dice) -> tuple[Plan, Names]:
         spacious=dice.chance(0.15) and not overlays,
         has_stack=not dice.use("stack.none", 0.15) and dice.use("combine.stack"),
         exepack=dice.use("exepack.option", 0.08),
+        codeview=dice.use("codeview.option", 0.12),
         overlays=overlays,
         libraries=0)
     if dice.use("library.search", 0.4):
@@ -55,8 +56,9 @@ def name_libraries(plan: Plan, dice: Dice, options: list[str]) -> list[str]:
         options.append("/NOD")
         return libraries
     if dice.use("library.nod-name", 0.05):
-        ask_for(0, "absent")
-        options.append("/NOD:absent")
+        # LINK folds its command to upper case, and under /NOI compares that with the comment exactly.
+        ask_for(0, "ABSENT" if plan.case_sensitive else "absent")
+        options.append("/NOD:ABSENT" if plan.case_sensitive else "/NOD:absent")
     named = dice.random.randrange(len(libraries)) if libraries and dice.use("library.default", 0.4) else len(libraries)
     wanted = [number for number, module in enumerate(plan.modules)
               if module.library == 0 and set(module.publics) & set(plan.modules[0].externals)]
@@ -93,7 +95,7 @@ def choose_options(plan: Plan, dice: Dice) -> list[str]:
         "/NOE": plan.libraries > 0 and dice.use("library.noe", 0.25),
         "/NOG": dice.use("option.nog", 0.08),
         "/F": dice.use("option.farcall", 0.15),
-        "/CO": dice.use("codeview.option", 0.12),
+        "/CO": plan.codeview,
         f"/SE:{random.randint(130, 900)}": dice.use("option.segments", 0.03),
         f"/O:{random.randint(1, 255)}": plan.overlays > 0 and dice.use("overlay.interrupt", 0.3),
     }
@@ -120,7 +122,8 @@ def pack_objects(plan: Plan, modules: list[Module], dice: Dice, names: Names, fi
     items = []
     while modules:
         name = f"o{len(files)}"
-        count = 2 if len(modules) > 1 and dice.use("file.several-modules", 0.15) else 1
+        # With /CODEVIEW, LINK can refuse the debug data of a file's second module.
+        count = 2 if len(modules) > 1 and not plan.codeview and dice.use("file.several-modules", 0.15) else 1
         as_library = dice.use("library.as-object", 0.03)
         taken = [ModuleEmitter(plan, module, dice, names, as_library, ends_file=count == 1 and not as_library).emit()
                  for module in modules[:count]]

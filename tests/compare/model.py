@@ -74,6 +74,7 @@ class Plan:
     spacious: bool
     has_stack: bool
     exepack: bool
+    codeview: bool
     overlays: int
     libraries: int
     segments: list[Segment] = field(default_factory=list)
