@@ -33,3 +33,14 @@ OmfSourceFile omf_read_source_file(OmfCursor *c)
         out.name = omf_name(c);
     return out;
 }
+
+bool omf_read_data_in_code(OmfCursor *c, OmfDataInCode *out)
+{
+    uint8_t kind = omf_u8(c);
+
+    c->wide = kind == 'S';
+    out->segment_index = omf_index(c);
+    out->start = omf_offset(c);
+    out->end = omf_offset(c);
+    return (kind == 's' || kind == 'S') && !c->error;
+}

@@ -20,6 +20,7 @@ typedef enum {
     OMF_COMMENT_LAZY_EXTERNAL = 0xA9,
     OMF_COMMENT_SOURCE_FILE = 0xE8,
     OMF_COMMENT_DEPENDENCY = 0xE9,
+    OMF_COMMENT_DISASSEMBLER = 0xFD,
 } OmfCommentClass;
 
 /* The first byte of an OMF_COMMENT_EXTENSION. */
@@ -40,6 +41,12 @@ typedef struct {
     OmfBytes name;
 } OmfSourceFile;
 
+/* Watcom's and JWasm's note that a range of a code segment holds data. */
+typedef struct {
+    uint16_t segment_index;
+    uint32_t start, end;
+} OmfDataInCode;
+
 /* Leaves the cursor at the commentary. */
 uint8_t omf_read_comment_class(OmfCursor *c);
 
@@ -49,5 +56,8 @@ bool omf_next_weak_external(OmfCursor *c, OmfWeakExternal *out);
 OmfImport omf_read_impdef(OmfCursor *c);
 
 OmfSourceFile omf_read_source_file(OmfCursor *c);
+
+/* False if the OMF_COMMENT_DISASSEMBLER says something else. */
+bool omf_read_data_in_code(OmfCursor *c, OmfDataInCode *out);
 
 #endif

@@ -57,7 +57,7 @@ bool omf_next_fixup(OmfCursor *c, OmfThreads *threads, OmfFixup *out)
 OmfModend omf_read_modend(OmfCursor *c, const OmfThreads *threads)
 {
     uint8_t module_type = omf_u8(c);
-    OmfModend out = {.main = module_type & 0x80, .has_start = module_type & 0x40};
+    OmfModend out = {.main = module_type & 0x80, .has_start = module_type & OMF_MODEND_HAS_START};
 
     if (out.has_start)
         out.start = read_reference(c, threads);

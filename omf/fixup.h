@@ -51,6 +51,9 @@ typedef struct {
     OmfReference reference;
 } OmfFixup;
 
+/* A bit of MODEND's first byte. */
+enum { OMF_MODEND_HAS_START = 0x40 };
+
 typedef struct {
     bool main, has_start;
     OmfReference start;

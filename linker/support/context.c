@@ -147,11 +147,11 @@ static void report_out_of_memory(Context *cx)
 }
 
 /* Apart from run_in_context, because locals of the function that calls setjmp are not safe to use after the jump. */
-__attribute__((noinline)) static int run_guarded(Context *cx, ContextWork *work, int argc, char **argv)
+__attribute__((noinline)) static int run_guarded(Context *cx, ContextWork *work, void *data)
 {
     switch (setjmp(*cx->arena->escape)) {
     case 0: {
-        int status = work(cx, argc, argv);
+        int status = work(cx, data);
         flush_diagnostics(cx);
         return cx->errors ? STATUS_ERROR : status;
     }
@@ -164,14 +164,14 @@ __attribute__((noinline)) static int run_guarded(Context *cx, ContextWork *work,
     }
 }
 
-int run_in_context(Host *host, const char *program, ContextWork *work, int argc, char **argv)
+int run_in_context(Host *host, const char *program, ContextWork *work, void *data)
 {
     jmp_buf escape;
     Arena arena = {.host = host, .escape = &escape};
     Context cx = {.host = host, .arena = &arena, .program = program, .open_file = -1};
 
     cx.last_diagnostic = &cx.diagnostics;
-    int status = run_guarded(&cx, work, argc, argv);
+    int status = run_guarded(&cx, work, data);
     arena_release(&arena);
     return status;
 }

@@ -50,8 +50,8 @@ typedef struct {
 
 /* Runs `work`, prints its messages, frees everything, and gives the exit status: STATUS_ERROR after any error, and
  * otherwise what `work` returned. */
-typedef int ContextWork(Context *cx, int argc, char **argv);
-int run_in_context(Host *host, const char *program, ContextWork *work, int argc, char **argv);
+typedef int ContextWork(Context *cx, void *data);
+int run_in_context(Host *host, const char *program, ContextWork *work, void *data);
 
 /* `place` is a file, "file(module)" or "file:line", or NULL. The text needs no escaping, but a name from a file may
  * hold a NUL, so it comes through escaped_string. Gives NULL if the message will not be shown; add_note accepts that.

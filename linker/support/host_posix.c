@@ -21,7 +21,7 @@ static int outcome(long result)
     return result < 0 ? errno : 0;
 }
 
-static void *posix_reserve(Host *host, size_t size)
+static void *native_reserve(Host *host, size_t size)
 {
     (void)host;
     void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -29,7 +29,7 @@ static void *posix_reserve(Host *host, size_t size)
 }
 
 /* One call that fills many pages costs a fraction of a fault on each. */
-static void posix_prepare(Host *host, void *start, size_t size)
+static void native_prepare(Host *host, void *start, size_t size)
 {
     (void)host;
 #ifdef __linux__
@@ -41,13 +41,13 @@ static void posix_prepare(Host *host, void *start, size_t size)
 #endif
 }
 
-static void posix_release(Host *host, void *start, size_t size)
+static void native_release(Host *host, void *start, size_t size)
 {
     (void)host;
     munmap(start, size);
 }
 
-static int posix_open(Host *host, const char *path, HostOpenMode mode, unsigned permissions, int *file)
+static int native_open(Host *host, const char *path, HostOpenMode mode, unsigned permissions, int *file)
 {
     static const int flags[] = {
         [HOST_READ] = O_RDONLY, [HOST_CREATE] = O_WRONLY | O_CREAT | O_EXCL, [HOST_WRITE_STREAM] = O_WRONLY};
@@ -72,7 +72,7 @@ static int take_status(int result, const struct stat *status, HostStatus *out)
     return 0;
 }
 
-static int posix_describe(Host *host, int file, HostStatus *out)
+static int native_describe(Host *host, int file, HostStatus *out)
 {
     struct stat status;
 
@@ -80,7 +80,7 @@ static int posix_describe(Host *host, int file, HostStatus *out)
     return take_status(fstat(file, &status), &status, out);
 }
 
-static int posix_look_up(Host *host, const char *path, bool follow_link, HostStatus *out)
+static int native_look_up(Host *host, const char *path, bool follow_link, HostStatus *out)
 {
     struct stat status;
 
@@ -94,38 +94,38 @@ static int take_count(ssize_t count, size_t *done)
     return outcome(count);
 }
 
-static int posix_read(Host *host, int file, void *into, size_t size, size_t *done)
+static int native_read(Host *host, int file, void *into, size_t size, size_t *done)
 {
     (void)host;
     return take_count(read(file, into, size), done);
 }
 
-static int posix_write(Host *host, int file, Bytes bytes, size_t *done)
+static int native_write(Host *host, int file, Bytes bytes, size_t *done)
 {
     (void)host;
     return take_count(write(file, bytes.data, bytes.size), done);
 }
 
-static int posix_read_link(Host *host, const char *path, char *target, size_t room, size_t *size)
+static int native_read_link(Host *host, const char *path, char *target, size_t room, size_t *size)
 {
     (void)host;
     return take_count(readlink(path, target, room), size);
 }
 
-static int posix_map(Host *host, int file, size_t size, void **start)
+static int native_map(Host *host, int file, size_t size, void **start)
 {
     (void)host;
     *start = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
     return *start == MAP_FAILED ? errno : 0;
 }
 
-static int posix_close(Host *host, int file)
+static int native_close(Host *host, int file)
 {
     (void)host;
     return outcome(close(file));
 }
 
-static int posix_list(Host *host, const char *folder, HostVisitor *visit, void *visitor_data)
+static int native_list(Host *host, const char *folder, HostVisitor *visit, void *visitor_data)
 {
     (void)host;
     DIR *entries = opendir(folder);
@@ -143,7 +143,7 @@ static int posix_list(Host *host, const char *folder, HostVisitor *visit, void *
     return error;
 }
 
-static int posix_exchange(Host *host, const char *a, const char *b)
+static int native_exchange(Host *host, const char *a, const char *b)
 {
     (void)host;
 #ifdef SYS_renameat2
@@ -157,37 +157,37 @@ static int posix_exchange(Host *host, const char *a, const char *b)
 #endif
 }
 
-static int posix_rename(Host *host, const char *from, const char *to)
+static int native_rename(Host *host, const char *from, const char *to)
 {
     (void)host;
     return outcome(rename(from, to));
 }
 
-static int posix_remove(Host *host, const char *path)
+static int native_remove(Host *host, const char *path)
 {
     (void)host;
     return outcome(unlink(path));
 }
 
-static const char *posix_variable(Host *host, const char *name)
+static const char *native_variable(Host *host, const char *name)
 {
     (void)host;
     return getenv(name);
 }
 
-static bool posix_is_terminal(Host *host, int file)
+static bool native_is_terminal(Host *host, int file)
 {
     (void)host;
     return isatty(file);
 }
 
-static unsigned posix_process_id(Host *host)
+static unsigned native_process_id(Host *host)
 {
     (void)host;
     return (unsigned)getpid();
 }
 
-static void posix_hold_signals(Host *host, bool hold)
+static void native_hold_signals(Host *host, bool hold)
 {
     sigset_t signals;
 
@@ -198,12 +198,12 @@ static void posix_hold_signals(Host *host, bool hold)
     sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
 }
 
-static int posix_hand_over(Host *host, const char *program, char *const *arguments)
+static int native_hand_over(Host *host, const char *program, char *const *arguments)
 {
     char path[PATH_MAX + NAME_MAX + 1];
     size_t size = 0;
 
-    if (posix_read_link(host, "/proc/self/exe", path, PATH_MAX, &size) == 0) {
+    if (native_read_link(host, "/proc/self/exe", path, PATH_MAX, &size) == 0) {
         while (size > 0 && path[size - 1] != '/')
             size--;
         memcpy(path + size, program, strlen(program) + 1);
@@ -215,24 +215,24 @@ static int posix_hand_over(Host *host, const char *program, char *const *argumen
 
 Host native_host(void)
 {
-    return (Host){.reserve = posix_reserve,
-                  .prepare = posix_prepare,
-                  .release = posix_release,
-                  .open = posix_open,
-                  .describe = posix_describe,
-                  .read = posix_read,
-                  .map = posix_map,
-                  .write = posix_write,
-                  .close = posix_close,
-                  .look_up = posix_look_up,
-                  .read_link = posix_read_link,
-                  .list = posix_list,
-                  .exchange = posix_exchange,
-                  .rename = posix_rename,
-                  .remove = posix_remove,
-                  .variable = posix_variable,
-                  .is_terminal = posix_is_terminal,
-                  .process_id = posix_process_id,
-                  .hold_signals = posix_hold_signals,
-                  .hand_over = posix_hand_over};
+    return (Host){.reserve = native_reserve,
+                  .prepare = native_prepare,
+                  .release = native_release,
+                  .open = native_open,
+                  .describe = native_describe,
+                  .read = native_read,
+                  .map = native_map,
+                  .write = native_write,
+                  .close = native_close,
+                  .look_up = native_look_up,
+                  .read_link = native_read_link,
+                  .list = native_list,
+                  .exchange = native_exchange,
+                  .rename = native_rename,
+                  .remove = native_remove,
+                  .variable = native_variable,
+                  .is_terminal = native_is_terminal,
+                  .process_id = native_process_id,
+                  .hold_signals = native_hold_signals,
+                  .hand_over = native_hand_over};
 }

@@ -1,6 +1,8 @@
 /* The catalogue of messages. */
 #include "linker/support/messages.h"
 
+#include "linker/support/sort.h"
+
 static const Message catalogue[] = {
 #define MESSAGE(id, code, severity, title, explanation) {code, severity, title, explanation},
 #include "linker/messages/all.def"
@@ -47,4 +49,23 @@ void put_explanation(Buffer *out, MessageId id)
 
     put_format(out, "## %s: %s (%s)\n\n", entry->code, entry->title, entry->severity == ERROR ? "error" : "warning");
     put_wrapped(out, entry->explanation);
+}
+
+static Bytes code_of(const void *messages, uint32_t id)
+{
+    return bytes_of(((const Message *)messages)[id].code);
+}
+
+void put_all_explanations(Buffer *out)
+{
+    SortEntry *order = new_sort_entries(out->arena, MESSAGE_COUNT);
+
+    sort_by_text(order, order + MESSAGE_COUNT, MESSAGE_COUNT, code_of, catalogue, false);
+    put_string(out, "# Messages\n\n");
+    put_wrapped(out, "A number is Microsoft's where its tools have one for the fault; those ending in 900 to 999 are "
+                     "mzlink's own. `mzlink --explain L2029` prints one entry, and `mzlink --explain all` this page.");
+    for (size_t i = 0; i < MESSAGE_COUNT; i++) {
+        put_byte(out, '\n');
+        put_explanation(out, (MessageId)order[i].item);
+    }
 }

@@ -27,4 +27,7 @@ MessageId find_message(const char *code);
 /* The message's entry in the manual, as Markdown. */
 void put_explanation(Buffer *out, MessageId id);
 
+/* The whole of docs/messages.md. */
+void put_all_explanations(Buffer *out);
+
 #endif

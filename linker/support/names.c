@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 /* A slot holds an entry's number + 1 and, above it, a few bits of the hash that spare most looks at the entry. */
-enum { NUMBER_BITS = 24, NUMBER_MASK = (1 << NUMBER_BITS) - 1, MIN_SLOTS = 128 };
+enum { NUMBER_BITS = NAME_NUMBER_BITS, NUMBER_MASK = MAX_NAMES, MIN_SLOTS = 128 };
 
 /* Sixteen bytes of a name. Loads overlap rather than pass its end. */
 typedef struct {
