@@ -26,6 +26,7 @@ typedef struct {
     Name name;
     Segment *first; /* in layout order; NULL if the group is empty */
     int32_t frame;  /* negative only for DGROUP under /DSALLOCATE */
+    bool is_flat;   /* FLAT, which has no members and stands for address 0 */
     uint32_t end;
 } Group;
 
@@ -120,15 +121,29 @@ typedef struct {
     uint8_t size;
 } PatchRun;
 
+typedef struct {
+    const Piece *piece;
+    uint32_t start, end;
+} PieceRange;
+
+/* A name that a module expects from a Windows or OS/2 library. */
+typedef struct {
+    Bytes name, library;
+    const Module *module;
+} Import;
+
 #define SPAN(Type)                                                                                                     \
     struct {                                                                                                           \
         Type *items; /* NOLINT(bugprone-macro-parentheses) */                                                          \
         size_t count;                                                                                                  \
     }
 
+typedef SPAN(Symbol *) SymbolSpan;
+
 /* An object file or library. */
 typedef struct {
     const char *typed, *path;
+    const char *lib_folder; /* the item of LIB that it was found in, or NULL */
     Bytes bytes;
     unsigned library_number; /* in the search list, from 1; 0 if all its modules are linked */
     bool is_library;
@@ -149,7 +164,8 @@ struct Module {
     SPAN(Block) blocks;
     SPAN(LineRun) lines;
     SPAN(PatchRun) patches;
-    const uint8_t *start_record; /* its MODEND, if that has a start address */
+    VECTOR(PieceRange) data_in_code; /* kept only for /FARCALLTRANSLATION */
+    const uint8_t *start_record;     /* its MODEND, if that has a start address */
 
     /* Why a library module is here: for a symbol, or else because the extended dictionary lists it under another. */
     const Symbol *pulled_for;
@@ -163,7 +179,9 @@ typedef struct {
     VECTOR(MzAddress) relocations;
 } Image;
 
+typedef struct IteratedFixups IteratedFixups;
 typedef struct Loading Loading;
+typedef struct Overlays Overlays;
 typedef struct PlaceIndex PlaceIndex;
 typedef struct ReferenceIndex ReferenceIndex;
 
@@ -186,15 +204,20 @@ typedef struct {
     VECTOR(Piece *) dropped; /* as unreferenced */
     uint32_t piece_count;
     Symbols wanted; /* in the order they came to need a definition; some have one by now */
+    VECTOR(Import) imports;
     Loading *loading;
 
     bool dosseg;
-    Symbol *edata, *end; /* under DOSSEG */
+    Symbol *edata, *end;  /* under DOSSEG */
+    Segment *padded_text; /* the _TEXT that DOSSEG starts with 16 zeros */
     Segment *stack;
-    uint32_t end_address;
+    MzAddress stack_top;
+    uint32_t end_address; /* of all that the program needs, stack included */
 
     unsigned overlay_count;
-    Image *images; /* indexed by overlay; the root is 0 */
+    Overlays *overlays; /* NULL if there are none */
+    Image *images;      /* indexed by overlay; the root is 0 */
+    IteratedFixups *iterated_fixups;
     bool is_flat;
     MzAddress entry;
     const Module *entry_module; /* NULL if there is no start address */
@@ -222,6 +245,12 @@ static inline Symbol *symbol_number(const Linker *lk, uint32_t number)
 static inline uint32_t symbol_address(const Symbol *symbol)
 {
     return symbol->piece->address + symbol->offset;
+}
+
+/* LINK drops an absolute symbol's frame. While no fixup needs it the program is right, and the map stays LINK's. */
+static inline uint16_t shown_frame(const Symbol *absolute)
+{
+    return absolute->frame_is_used ? absolute->frame : 0;
 }
 
 /* False for AT segments and debug data. */

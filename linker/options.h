@@ -23,6 +23,7 @@ typedef struct {
     Strings ignored_libraries;
 
     bool dosseg, no_dosseg_nulls;
+    Strings class_order;
     bool keep_unused_comdats, drop_unused_code;
     bool pack_code, translate_far_calls;
     uint32_t pack_limit;

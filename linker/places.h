@@ -4,8 +4,6 @@
 
 #include "linker/model.h"
 
-typedef SPAN(Symbol *) SymbolSpan;
-
 /* These are escaped for a message. */
 const char *name_text(const Linker *lk, const Name *name);
 const char *symbol_text(const Linker *lk, const Symbol *symbol); /* a local one without its module number */
@@ -28,6 +26,9 @@ const char *offset_text(Linker *lk, const Piece *piece, uint32_t offset);
 
 /* The live piece whose data covers an address of the root image, or NULL. */
 const Piece *piece_at(const Linker *lk, uint32_t address);
+
+/* Notes the largest pieces of a segment, or of a group, or with neither of the program. */
+void note_largest_pieces(Linker *lk, Diagnostic *diagnostic, const Segment *segment, const Group *group);
 
 /* Reports L1101 for the record at `record`, with its offset and type, and ends the link. */
 _Noreturn void refuse_record(Linker *lk, const Module *module, const uint8_t *record, const char *reason);

@@ -1,0 +1,222 @@
+/* /CODEVIEW: the NB00 debug data that LINK appends to a program. */
+#include "linker/codeview.h"
+
+#include "linker/contents.h"
+#include "linker/loading.h"
+#include "linker/map.h"
+#include "linker/places.h"
+#include "linker/support/paths.h"
+#include "linker/symbols.h"
+#include "mz/word.h"
+
+enum { MODULES = 0x101, PUBLICS, TYPES, SYMBOLS, LINES, LIBRARIES, KINDS_PER_MODULE = LINES - MODULES + 1 };
+
+typedef struct {
+    uint32_t offset, size;
+} Subsection;
+
+typedef struct {
+    Linker *lk;
+    Buffer *out;
+    size_t start;
+} DebugWriter;
+
+static void put_name(Buffer *out, Bytes name)
+{
+    name.size = MIN(name.size, UINT8_MAX);
+    put_byte(out, (uint8_t)name.size);
+    put_bytes(out, name);
+}
+
+static uint32_t frame_offset(int32_t frame, uint32_t address)
+{
+    return address - (uint32_t)frame * MZ_PARAGRAPH;
+}
+
+static const Piece *first_code_part(const Module *module)
+{
+    for (size_t i = 0; i < module->parts.count; i++) {
+        const Piece *part = module->parts.items[i];
+        if (part->is_live && part->segment->class->is_code && is_in_program(part->segment))
+            return part;
+    }
+    return NULL;
+}
+
+static void put_module(DebugWriter *w, const Module *module)
+{
+    const Piece *code = first_code_part(module);
+    Buffer name = {.arena = w->lk->arena};
+
+    put_u16(w->out, code ? (uint32_t)code->segment->frame : 0);
+    put_u16(w->out, code ? frame_offset(code->segment->frame, code->address) : 0);
+    put_u16(w->out, code ? code->length : 0);
+    put_u16(w->out, module->overlay);
+    put_u16(w->out, module->file->library_number);
+    put_u16(w->out, 0);
+    if (module->file->is_library)
+        put_bytes(&name, name_bytes(module->name));
+    else
+        put_file_name(&name, module->file);
+    put_name(w->out, buffer_bytes(&name));
+}
+
+static void put_public(DebugWriter *w, const Module *module, const Symbol *symbol, uint16_t type_index)
+{
+    if (!symbol || symbol->module != module || symbol->kind < SYMBOL_DEFINED)
+        return;
+    if (symbol->kind == SYMBOL_ABSOLUTE) {
+        put_u16(w->out, symbol->offset);
+        put_u16(w->out, shown_frame(symbol));
+    } else if (symbol->piece->is_live) {
+        put_u16(w->out, frame_offset(map_frame(symbol), symbol_address(symbol)));
+        put_u16(w->out, (uint32_t)map_frame(symbol));
+    } else {
+        return;
+    }
+    put_u16(w->out, type_index);
+    put_name(w->out, name_bytes(&symbol->name));
+}
+
+static void put_communal(DebugWriter *w, const Module *module, const OmfExternal *external)
+{
+    const Symbol *symbol = names_find(&w->lk->symbols, from_omf(external->name));
+
+    if (symbol && symbol->kind == SYMBOL_DEFINED && symbol->piece->kind == PIECE_COMMUNAL)
+        put_public(w, module, symbol, external->type_index);
+}
+
+/* The model keeps neither the order of a module's publics nor their types, so its records are read again. */
+static void put_publics(DebugWriter *w, const Module *module)
+{
+    OmfCursor records = omf_cursor(module->records);
+
+    for (OmfRecord record; omf_next_record(&records, &record);) {
+        if (record.type == OMF_PUBDEF) {
+            omf_read_base(&record.body);
+            for (OmfPublic public; omf_next_public(&record.body, &public);)
+                put_public(w, module, names_find(&w->lk->symbols, from_omf(public.name)), public.type_index);
+        }
+        for (OmfCommunal communal; record.type == OMF_COMDEF && omf_next_communal(&record.body, &communal);)
+            put_communal(w, module, &communal.external);
+    }
+    for (size_t i = 0; i < module->blocks.count; i++) {
+        const Block *block = &module->blocks.items[i];
+        if (block->piece->kind == PIECE_COMDAT && block->piece->is_live && block->offset == 0 &&
+            !block->piece->symbol->is_local)
+            put_public(w, module, block->piece->symbol, 0);
+    }
+}
+
+static void put_debug_segment(DebugWriter *w, const Module *module, const char *class_name)
+{
+    Linker *lk = w->lk;
+    FixupReader reader = read_fixups(lk, module);
+    const Piece *part = NULL;
+
+    for (size_t i = 0; i < module->parts.count && !part; i++)
+        if (is_spelled(lk, name_bytes(&module->parts.items[i]->segment->class->name), class_name))
+            part = module->parts.items[i];
+    if (!part)
+        return;
+    count_expansion(lk, module, part->length);
+    uint8_t *bytes = buffer_extend(w->out, part->length);
+    for (size_t i = 0; i < module->blocks.count; i++) {
+        const Block *block = &module->blocks.items[i];
+        if (block->piece != part)
+            continue;
+        if ((uint64_t)block->offset + block->size > part->length)
+            refuse_record(lk, module, block->record, "debug data lies outside its segment");
+        write_block(&reader, block, bytes + block->offset, NULL);
+    }
+}
+
+static void put_lines(DebugWriter *w, const Module *module)
+{
+    Buffer pairs = {.arena = w->lk->arena};
+
+    for (size_t i = 0; i < module->lines.count; i++) {
+        const Piece *piece = module->lines.items[i].piece;
+        OmfCursor lines = module->lines.items[i].lines;
+        for (OmfLine line; piece->is_live && omf_next_line(&lines, &line);) {
+            put_u16(&pairs, line.number);
+            put_u16(&pairs, frame_offset(piece->segment->frame, (uint32_t)piece->data_address + line.offset));
+        }
+    }
+    if (pairs.size == 0)
+        return;
+    put_name(w->out, name_bytes(module->name));
+    put_u16(w->out, (uint32_t)(pairs.size / 4));
+    put_bytes(w->out, buffer_bytes(&pairs));
+}
+
+static void put_libraries(DebugWriter *w)
+{
+    const Linker *lk = w->lk;
+
+    if (lk->libraries.count > 0)
+        put_byte(w->out, 0);
+    for (size_t i = 0; i < lk->libraries.count; i++) {
+        const char *typed = lk->libraries.items[i]->typed;
+        put_name(w->out, bytes_of(upper_string(lk->arena, typed + split_path(typed).folder.size)));
+    }
+}
+
+static Subsection put_subsection(DebugWriter *w, unsigned kind, const Module *module)
+{
+    size_t start = w->out->size;
+
+    if (kind == MODULES)
+        put_module(w, module);
+    else if (kind == PUBLICS)
+        put_publics(w, module);
+    else if (kind == TYPES || kind == SYMBOLS)
+        put_debug_segment(w, module, kind == TYPES ? "DEBTYP" : "DEBSYM");
+    else if (kind == LINES)
+        put_lines(w, module);
+    else
+        put_libraries(w);
+    if (w->out->size - start > UINT16_MAX)
+        FATAL(w->lk->cx, MSG_CODEVIEW_LIMIT, module_text(w->lk, module),
+              "a table of CodeView data passes the format's limit of 64K");
+    return (Subsection){(uint32_t)(start - w->start), (uint32_t)(w->out->size - start)};
+}
+
+static void put_directory(DebugWriter *w, const Subsection *subsections, size_t count)
+{
+    size_t used = 0;
+
+    for (size_t i = 0; i < count; i++)
+        used += subsections[i].size > 0;
+    if (used > UINT16_MAX)
+        FATAL(w->lk->cx, MSG_CODEVIEW_LIMIT, NULL, "the CodeView data passes the format's limit of 65,535 tables");
+    put_u16(w->out, (uint32_t)used);
+    for (size_t i = 0; i < count; i++) {
+        if (subsections[i].size == 0)
+            continue;
+        put_u16(w->out, i == count - 1 ? LIBRARIES : MODULES + (uint32_t)(i % KINDS_PER_MODULE));
+        put_u16(w->out, i == count - 1 ? 0 : (uint32_t)(i / KINDS_PER_MODULE) + 1);
+        put_u32(w->out, subsections[i].offset);
+        put_u16(w->out, subsections[i].size);
+    }
+}
+
+void put_codeview(Linker *lk, Buffer *out)
+{
+    static const char signature[] = "NB00";
+    DebugWriter w = {lk, out, out->size};
+    size_t count = lk->modules.count * KINDS_PER_MODULE + 1;
+    Subsection *subsections = NEW_ARRAY(lk->arena, Subsection, count);
+
+    put_string(out, signature);
+    put_u32(out, 0);
+    for (unsigned kind = MODULES; kind <= LINES; kind++)
+        for (size_t i = 0; i < lk->modules.count; i++)
+            subsections[i * KINDS_PER_MODULE + kind - MODULES] = put_subsection(&w, kind, lk->modules.items[i]);
+    subsections[count - 1] = put_subsection(&w, LIBRARIES, NULL);
+
+    mz_set_dword(out->data + w.start + strlen(signature), (uint32_t)(out->size - w.start));
+    put_directory(&w, subsections, count);
+    put_string(out, signature);
+    put_u32(out, (uint32_t)(out->size + 4 - w.start));
+}

@@ -1,0 +1,103 @@
+/* Turns a data record into bytes, and finds where each of its fixups lands. */
+#include "linker/contents.h"
+
+#include "linker/apply.h"
+#include "linker/loading.h"
+#include "linker/places.h"
+#include "omf/iterated.h"
+
+typedef struct PendingFixup PendingFixup;
+struct PendingFixup {
+    PendingFixup *next; /* at the same position */
+    OmfFixup fixup;
+    Target target;
+    bool has_failed;
+};
+
+/* Reused from one iterated block to the next. */
+struct IteratedFixups {
+    OmfIteratedSources sources;
+    size_t capacity;
+    PendingFixup *first[OMF_FIXUP_POSITIONS], *last[OMF_FIXUP_POSITIONS];
+};
+
+void copy_block(const Block *block, uint8_t *into)
+{
+    if (block->is_iterated)
+        omf_expand_iterated(to_omf(block->bytes), block->is_wide, into, NULL);
+    else
+        memcpy(into, block->bytes.data, block->size);
+}
+
+static void require_room(const FixupReader *reader, const OmfFixup *fixup, size_t room)
+{
+    if (omf_location_size(fixup->location) > room)
+        refuse_record(reader->lk, reader->module, reader->record, "a fixup lies outside the data of its record");
+}
+
+static IteratedFixups *expand_with_sources(Linker *lk, const Block *block, uint8_t *into)
+{
+    if (!lk->iterated_fixups)
+        lk->iterated_fixups = NEW(lk->arena, IteratedFixups);
+    IteratedFixups *pending = lk->iterated_fixups;
+    size_t positions = MIN(block->bytes.size, OMF_FIXUP_POSITIONS);
+
+    if (pending->capacity <= block->size) {
+        pending->capacity = 2 * (size_t)block->size + 1;
+        pending->sources.positions = NEW_ARRAY(lk->arena, uint16_t, pending->capacity);
+    }
+    memset(pending->sources.room, 0, sizeof pending->sources.room);
+    memset(pending->first, 0, positions * sizeof *pending->first);
+    omf_expand_iterated(to_omf(block->bytes), block->is_wide, into, &pending->sources);
+    return pending;
+}
+
+/* A fixup names a position in the unexpanded blocks, and applies to every copy, in the order of their addresses. */
+static void write_iterated(FixupReader *reader, Site *site, OmfFixup *fixup)
+{
+    enum { COST_OF_A_FIXUP = 8 };
+    Linker *lk = reader->lk;
+    const Block *block = site->block;
+    IteratedFixups *pending = expand_with_sources(lk, block, site->bytes);
+
+    do {
+        require_room(reader, fixup, pending->sources.room[fixup->position]);
+        PendingFixup *next = NEW(lk->arena, PendingFixup);
+        *next = (PendingFixup){.fixup = *fixup, .target = resolve_target(reader, &fixup->reference, site->segment)};
+        *(pending->first[fixup->position] ? &pending->last[fixup->position]->next : &pending->first[fixup->position]) =
+            next;
+        pending->last[fixup->position] = next;
+    } while (next_fixup(reader, block, fixup));
+
+    for (uint32_t at = 0; at < block->size; at++) {
+        uint16_t position = pending->sources.positions[at];
+        for (PendingFixup *p = position < OMF_FIXUP_POSITIONS ? pending->first[position] : NULL; p; p = p->next) {
+            count_expansion(lk, reader->module, COST_OF_A_FIXUP);
+            p->has_failed = p->has_failed || !apply_fixup(site, at, &p->fixup, &p->target);
+        }
+    }
+}
+
+void write_block(FixupReader *reader, const Block *block, uint8_t *into, Image *image)
+{
+    Site site = {.lk = reader->lk,
+                 .block = block,
+                 .segment = block->piece->segment,
+                 .image = image,
+                 .bytes = into,
+                 .address = block->piece->data_address + (int32_t)block->offset};
+    OmfFixup fixup;
+    bool has_fixups = next_fixup(reader, block, &fixup);
+
+    if (has_fixups && block->is_iterated) {
+        write_iterated(reader, &site, &fixup);
+    } else {
+        copy_block(block, into);
+        for (; has_fixups; has_fixups = next_fixup(reader, block, &fixup)) {
+            require_room(reader, &fixup, block->size - MIN(block->size, fixup.position));
+            Target target = resolve_target(reader, &fixup.reference, site.segment);
+            apply_fixup(&site, fixup.position, &fixup, &target);
+        }
+    }
+    finish_site(&site);
+}

@@ -1,0 +1,12 @@
+/* Finds the likely cause of an unresolved name. */
+#ifndef LINKER_HINTS_H
+#define LINKER_HINTS_H
+
+#include "linker/model.h"
+
+typedef struct Hints Hints;
+
+Hints *gather_hints(Linker *lk);
+void add_hint(Hints *hints, Diagnostic *diagnostic, const Symbol *symbol);
+
+#endif

@@ -1,0 +1,153 @@
+/* Gives every segment and piece its address, every segment and group its frame, and finds the stack. */
+#include "linker/overlay.h"
+#include "linker/passes.h"
+#include "linker/places.h"
+#include "linker/segments.h"
+#include "linker/symbols.h"
+
+enum { DOSSEG_NULLS = 16 };
+
+static _Noreturn void refuse_segment_size(Linker *lk, const Segment *segment)
+{
+    bool holds_communals = segment->last_piece->kind == PIECE_COMMUNAL;
+    Diagnostic *d = report(lk->cx, holds_communals ? MSG_COMMUNALS_TOO_LARGE : MSG_SEGMENT_TOO_LARGE, NULL,
+                           "segment '%s' needs %u bytes, %u more than 64K", name_text(lk, segment->name),
+                           segment->length, segment->length - SEGMENT_LIMIT);
+
+    note_largest_pieces(lk, d, segment, NULL);
+    give_up(lk->cx);
+}
+
+static void size_segment(Linker *lk, Segment *segment)
+{
+    place_pieces(segment, segment == lk->padded_text ? DOSSEG_NULLS : 0);
+    if (segment == lk->stack)
+        segment->length = (uint32_t)round_up(lk->options->stack_size ? lk->options->stack_size : segment->length, 2);
+    if (segment->length > SEGMENT_LIMIT && (!segment->use32 || segment == lk->stack))
+        refuse_segment_size(lk, segment);
+}
+
+static void require_address_space(Linker *lk, uint64_t end)
+{
+    if (end <= ADDRESS_LIMIT - MZ_PARAGRAPH)
+        return;
+    note_largest_pieces(
+        lk, report(lk->cx, MSG_PROGRAM_TOO_LARGE, NULL, "the program passes the limit of 1 MB that an EXE can address"),
+        NULL, NULL);
+    give_up(lk->cx);
+}
+
+/* Gives the address that follows it. */
+static uint32_t put_segment(Linker *lk, Segment *segment, uint32_t address)
+{
+    segment->address = (uint32_t)round_up(address, segment->alignment);
+    segment->frame = (int32_t)(segment->address / MZ_PARAGRAPH);
+
+    uint32_t end = segment->address + segment->length;
+    require_address_space(lk, end);
+    for (Piece *piece = segment->pieces; piece; piece = piece->next) {
+        piece->address = segment->address + piece->offset;
+        piece->data_address =
+            piece->combine == OMF_COMBINE_STACK ? (int32_t)end - (int32_t)piece->length : (int32_t)piece->address;
+    }
+    return end;
+}
+
+/* Gives the end of the longest. */
+static uint32_t put_overlays(Linker *lk, uint32_t base)
+{
+    uint32_t ends[MAX_OVERLAYS + 1] = {0};
+    uint32_t end = base;
+
+    for (size_t i = 0; i < lk->segments.count; i++) {
+        Segment *segment = lk->segments.items[i];
+        if (segment->overlay) {
+            ends[segment->overlay] = put_segment(lk, segment, MAX(ends[segment->overlay], base));
+            end = MAX(end, ends[segment->overlay]);
+        }
+    }
+    return end;
+}
+
+static void pack_code_segments(Linker *lk, unsigned overlay)
+{
+    const Segment *leader = NULL;
+
+    for (size_t i = 0; i < lk->segments.count; i++) {
+        Segment *segment = lk->segments.items[i];
+        if (segment->overlay != overlay)
+            continue;
+        if (!segment->class->is_code || is_overlay_area(lk, segment))
+            leader = NULL;
+        else if (leader &&
+                 segment->address + segment->length - (uint32_t)leader->frame * MZ_PARAGRAPH <= lk->options->pack_limit)
+            segment->frame = leader->frame;
+        else
+            leader = segment;
+    }
+}
+
+static void frame_groups(Linker *lk)
+{
+    for (size_t i = 0; i < lk->segments.count; i++) {
+        Segment *segment = lk->segments.items[i];
+        Group *group = segment->group;
+        if (!group)
+            continue;
+        if (!group->first || segment->address < group->first->address) {
+            group->first = segment;
+            group->frame = segment->frame;
+        }
+        group->end = MAX(group->end, segment->address + segment->length);
+    }
+    Group *dgroup = names_find(&lk->groups, bytes_of("DGROUP"));
+    if (lk->options->dgroup_at_top && dgroup && dgroup->first)
+        dgroup->frame = (int32_t)mz_paragraphs(dgroup->end) - SEGMENT_LIMIT / MZ_PARAGRAPH;
+}
+
+/* A stack outside DGROUP has a frame of its own, whatever lies between them. */
+static void check_dosseg_stack(Linker *lk)
+{
+    const Group *dgroup = names_find(&lk->groups, bytes_of("DGROUP"));
+
+    if (!lk->dosseg || !dgroup || !dgroup->first || lk->stack->group != dgroup)
+        return;
+    int64_t size = (int64_t)lk->stack->address + lk->stack->length - (int64_t)dgroup->frame * MZ_PARAGRAPH;
+    if (size > SEGMENT_LIMIT)
+        note_largest_pieces(lk,
+                            report(lk->cx, MSG_STACK_PLUS_DATA, NULL,
+                                   "the stack and DGROUP's data need %lld bytes, %lld more than 64K", (long long)size,
+                                   (long long)size - SEGMENT_LIMIT),
+                            NULL, dgroup);
+}
+
+static void find_stack(Linker *lk)
+{
+    if (lk->stack) {
+        lk->stack_top = (MzAddress){(uint16_t)lk->stack->length, (uint16_t)(lk->stack->address / MZ_PARAGRAPH)};
+        check_dosseg_stack(lk);
+    } else if (lk->options->stack_size) {
+        uint32_t size = (uint32_t)round_up(lk->options->stack_size, 2);
+        uint32_t frame = mz_paragraphs(lk->end_address);
+        lk->stack_top = (MzAddress){(uint16_t)size, (uint16_t)frame};
+        lk->end_address = frame * MZ_PARAGRAPH + size;
+        require_address_space(lk, lk->end_address);
+    }
+}
+
+void assign_addresses(Linker *lk)
+{
+    for (size_t i = 0; i < lk->segments.count; i++)
+        size_segment(lk, lk->segments.items[i]);
+    for (size_t i = 0; i < lk->segments.count; i++) {
+        Segment *segment = lk->segments.items[i];
+        if (!segment->overlay)
+            lk->end_address = put_segment(lk, segment, lk->end_address);
+        if (is_overlay_area(lk, segment))
+            lk->end_address = put_overlays(lk, lk->end_address);
+    }
+    for (unsigned overlay = 0; lk->options->pack_code && overlay <= lk->overlay_count; overlay++)
+        pack_code_segments(lk, overlay);
+    frame_groups(lk);
+    find_stack(lk);
+}

@@ -1,0 +1,134 @@
+/* Keeps the list of libraries, and finds their files. */
+#include "linker/libraries.h"
+
+#include "linker/identify.h"
+#include "linker/loading.h"
+#include "linker/places.h"
+#include "linker/support/input.h"
+#include "linker/support/paths.h"
+
+typedef struct {
+    Name name;
+    bool is_listed;
+} ListedLibrary;
+
+static Bytes without_folder(const char *typed)
+{
+    return bytes_after(bytes_of(typed), split_path(typed).folder.size);
+}
+
+static bool is_ignored(const Linker *lk, const char *name)
+{
+    const Strings *ignored = &lk->options->ignored_libraries;
+
+    for (size_t i = 0; i < ignored->count; i++)
+        if (bytes_equal_folded(without_folder(ignored->items[i]), without_folder(name)))
+            return true;
+    return lk->options->no_default_libraries;
+}
+
+/* Gives true the first time. */
+static bool enter_name(Linker *lk, Bytes name)
+{
+    NameTable *names = &lk->loading->library_names;
+
+    if (!names->arena)
+        *names = NAME_TABLE(lk->arena, ListedLibrary, true);
+    ListedLibrary *entry = names_intern(names, name);
+    bool is_new = !entry->is_listed;
+    entry->is_listed = true;
+    return is_new;
+}
+
+void add_library(Linker *lk, const char *typed, const Module *named_by)
+{
+    const char *name = named_by ? complete_name(lk->cx, typed, bytes_of(""), ".lib") : typed;
+
+    if (named_by && is_ignored(lk, name))
+        return;
+    /* "sub\x" in the command also answers a module's wish for "x". Only the command can add a namesake elsewhere. */
+    bool is_new_file_name = enter_name(lk, without_folder(name));
+    bool is_new_path = split_path(name).folder.size > 0 && enter_name(lk, bytes_of(name));
+    if (!is_new_file_name && (named_by || !is_new_path))
+        return;
+    if (lk->libraries.count == MAX_LIBRARIES)
+        FATAL(lk->cx, MSG_TOO_MANY_LIBRARIES, module_text(lk, named_by),
+              "the link names more than the limit of %d libraries", MAX_LIBRARIES);
+
+    Library *library = NEW(lk->arena, Library);
+    *library = (Library){.typed = name, .named_by = named_by};
+    PUSH(lk->arena, lk->libraries, library);
+}
+
+void refuse_library(Linker *lk, const File *file, OmfError error)
+{
+    FATAL(lk->cx, MSG_BAD_LIBRARY, file->path, "damaged library: %s", omf_error_text(error));
+}
+
+void open_library(Linker *lk, const File *file, OmfLibrary *out)
+{
+    if (!omf_is_library(to_omf(file->bytes))) {
+        const char *problem = why_not_an_object(file->bytes);
+        FATAL(lk->cx, MSG_BAD_LIBRARY, file->path, "not an OMF library: %s",
+              problem ? problem : "it is an object; name it in the first field, before any comma");
+    }
+    OmfError error = omf_open_library(to_omf(file->bytes), out);
+    if (error)
+        refuse_library(lk, file, error);
+}
+
+/* The working folder, those of the library field, then from `*first_of_lib` on those of LIB. */
+static Strings folders_to_try(Linker *lk, const Library *library, size_t *first_of_lib)
+{
+    const Strings *named = &lk->options->library_folders;
+    const char *variable = lk->cx->host->variable(lk->cx->host, "LIB");
+    Strings folders = {0};
+
+    PUSH(lk->arena, folders, "");
+    *first_of_lib = 1 + named->count;
+    if (split_path(library->typed).folder.size > 0)
+        return folders;
+    for (size_t i = 0; i < named->count; i++)
+        PUSH(lk->arena, folders, named->items[i]);
+    split_folder_list(lk->cx, variable ? variable : "", &folders);
+    return folders;
+}
+
+static void report_missing(Linker *lk, const Library *library, const Strings *folders)
+{
+    Diagnostic *d = report(lk->cx, MSG_LIBRARY_NOT_FOUND, library->typed, "library not found");
+
+    for (size_t i = 0; d && i < folders->count; i++)
+        add_note(lk->cx, d, NULL, "tried '%s'",
+                 host_spelling(lk->cx, join_path(lk->cx, folders->items[i], library->typed)));
+    if (library->named_by)
+        add_note(lk->cx, d, module_text(lk, library->named_by),
+                 "asks for it; put its folder in the LIB variable, or use /NOD to do without");
+}
+
+bool find_library(Linker *lk, Library *library, unsigned number)
+{
+    size_t first_of_lib = 0;
+    Strings folders = folders_to_try(lk, library, &first_of_lib);
+
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *typed = join_path(lk->cx, folders.items[i], library->typed);
+        Input input;
+        int error = read_input(lk->cx, typed, &input);
+        if (is_missing(error))
+            continue;
+        if (error)
+            FATAL(lk->cx, MSG_CANNOT_READ, input.path, "cannot read the library: %s", strerror(error));
+        library->file = NEW(lk->arena, File);
+        *library->file = (File){.typed = typed,
+                                .path = input.path,
+                                .lib_folder = i >= first_of_lib ? folders.items[i] : NULL,
+                                .bytes = input.bytes,
+                                .library_number = number,
+                                .is_library = true};
+        open_library(lk, library->file, &library->contents);
+        return true;
+    }
+    report_missing(lk, library, &folders);
+    return false;
+}

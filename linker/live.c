@@ -1,0 +1,165 @@
+/* Drops what nothing refers to: COMDATs by default, and with --gc-sections also parts of code segments. */
+#include "linker/comdat.h"
+#include "linker/falls_through.h"
+#include "linker/fixup.h"
+#include "linker/passes.h"
+#include "linker/places.h"
+#include "linker/symbols.h"
+
+typedef struct Edge Edge;
+struct Edge {
+    Edge *next;
+    Piece *to;
+};
+
+typedef struct {
+    Linker *lk;
+    Edge **edges;      /* by piece number */
+    bool *is_doubtful; /* likewise: it goes unless something reaches it */
+    VECTOR(Piece *) candidates, reached;
+} Liveness;
+
+static void reach(Liveness *l, Piece *piece)
+{
+    if (piece && l->is_doubtful[piece->number]) {
+        l->is_doubtful[piece->number] = false;
+        PUSH(l->lk->arena, l->reached, piece);
+    }
+}
+
+static void doubt(Liveness *l, Piece *piece)
+{
+    l->is_doubtful[piece->number] = true;
+    PUSH(l->lk->arena, l->candidates, piece);
+}
+
+/* Edges are all added before any is followed, so `from` may be doubtful now and reached later. */
+static void add_edge(Liveness *l, const Piece *from, Piece *to)
+{
+    if (!to || !l->is_doubtful[to->number] || to == from)
+        return;
+    if (!l->is_doubtful[from->number]) {
+        reach(l, to);
+        return;
+    }
+    Edge *edge = NEW(l->lk->arena, Edge);
+    *edge = (Edge){l->edges[from->number], to};
+    l->edges[from->number] = edge;
+}
+
+/* Start-up code walks these segments from one end to the other: Microsoft's, Watcom's, then Borland's. */
+static bool is_table(const Segment *segment)
+{
+    static const char names[][8] = {"XI", "XIF", "XO", "XP", "XC", "XCF", "YI", "_INIT_", "_EXIT_"};
+
+    for (size_t i = 0; segment && i < COUNT_OF(names); i++)
+        if (bytes_equal_folded(name_bytes(segment->name), bytes_of(names[i])))
+            return true;
+    return false;
+}
+
+static void doubt_comdats(Liveness *l)
+{
+    const Loading *loading = l->lk->loading;
+
+    for (size_t i = 0; i < loading->comdats.count; i++) {
+        Comdat *comdat = loading->comdats.items[i];
+        if (comdat->piece.is_live && !is_table(comdat->home))
+            doubt(l, &comdat->piece);
+    }
+}
+
+/* A part may go only if it is plainly a set of routines: it begins with a name and ends by returning or jumping. */
+static bool is_removable(Liveness *l, const Piece *piece, const bool *falls_through)
+{
+    SymbolSpan symbols = piece_symbols(l->lk, piece);
+
+    return piece->module && piece->combine != OMF_COMBINE_COMMON && piece->combine != OMF_COMBINE_STACK &&
+           !is_table(piece->segment) && !falls_through[piece->number] && symbols.count > 0 &&
+           symbols.items[0]->offset == 0 && symbols.items[symbols.count - 1]->offset < piece->length;
+}
+
+static bool has_start_address(const Linker *lk)
+{
+    for (size_t i = 0; i < lk->modules.count; i++)
+        if (lk->modules.items[i]->start_record)
+            return true;
+    return false;
+}
+
+/* Whatever may run on into a part keeps it. An empty part with a name is a marker, which leads to the next. */
+static void doubt_code(Liveness *l)
+{
+    Linker *lk = l->lk;
+    const bool *falls_through = find_fall_throughs(lk);
+    bool *is_led_into = NEW_ARRAY(lk->arena, bool, lk->classes.count);
+    bool is_first = lk->options->flat || !has_start_address(lk);
+
+    for (size_t i = 0; i < lk->segments.count; i++) {
+        const Segment *segment = lk->segments.items[i];
+        bool *led_into = &is_led_into[segment->class->name.number];
+        for (Piece *piece = segment->pieces; piece && segment->class->is_code; piece = piece->next) {
+            if (piece->length == 0) {
+                *led_into |= piece_symbols(lk, piece).count > 0;
+                continue;
+            }
+            if (!*led_into && !is_first && is_removable(l, piece, falls_through))
+                doubt(l, piece);
+            *led_into = falls_through[piece->number];
+            is_first = false;
+        }
+    }
+}
+
+static void add_module_edges(Liveness *l, const Module *module)
+{
+    FixupReader reader = read_fixups(l->lk, module);
+    OmfReference start;
+
+    for (size_t i = 0; i < module->blocks.count; i++) {
+        const Block *block = &module->blocks.items[i];
+        const Piece *from = block->piece;
+        if (!from->is_live || (from->segment && !is_in_program(from->segment)))
+            continue;
+        for (OmfFixup fixup; next_fixup(&reader, block, &fixup);) {
+            add_edge(l, from, datum_piece(&reader, fixup.reference.target));
+            if (fixup.reference.frame.method == OMF_BY_EXTERNAL)
+                add_edge(l, from, datum_piece(&reader, fixup.reference.frame));
+        }
+    }
+    if (read_start_address(&reader, &start))
+        reach(l, datum_piece(&reader, start.target));
+}
+
+void drop_unreferenced(Linker *lk)
+{
+    bool drops_comdats = !lk->options->keep_unused_comdats && lk->loading->comdats.count > 0;
+
+    if (!drops_comdats && !lk->options->drop_unused_code)
+        return;
+    Liveness l = {.lk = lk,
+                  .edges = NEW_ARRAY(lk->arena, Edge *, lk->piece_count),
+                  .is_doubtful = NEW_ARRAY(lk->arena, bool, lk->piece_count)};
+
+    if (lk->options->drop_unused_code)
+        doubt_code(&l);
+    if (drops_comdats)
+        doubt_comdats(&l);
+    for (size_t i = 0; i < lk->modules.count; i++)
+        add_module_edges(&l, lk->modules.items[i]);
+    if (lk->overlays)
+        reach(&l, intern(lk, bytes_of("$$OVLINIT"))->piece);
+    while (l.reached.count > 0)
+        for (const Edge *edge = l.edges[l.reached.items[--l.reached.count]->number]; edge; edge = edge->next)
+            reach(&l, edge->to);
+
+    for (size_t i = 0; i < l.candidates.count; i++) {
+        Piece *piece = l.candidates.items[i];
+        if (!l.is_doubtful[piece->number])
+            continue;
+        piece->is_live = false;
+        if (piece->kind == PIECE_COMDAT)
+            piece->segment = ((Comdat *)piece)->home;
+        PUSH(lk->arena, lk->dropped, piece);
+    }
+}

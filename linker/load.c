@@ -1,0 +1,112 @@
+/* Reads the files of the object field, and loads every module in them. */
+#include "linker/identify.h"
+#include "linker/libraries.h"
+#include "linker/loading.h"
+#include "linker/passes.h"
+#include "linker/support/input.h"
+#include "linker/support/paths.h"
+#include "linker/symbols.h"
+
+/* Real objects have about one new name in this many bytes, or fewer. */
+enum { BYTES_PER_NAME = 48 };
+
+static void report_unreadable_object(Linker *lk, const ObjectName *object, const Input *input, int error)
+{
+    if (!is_missing(error)) {
+        report(lk->cx, MSG_CANNOT_READ, input->path, "cannot read the object: %s", strerror(error));
+        return;
+    }
+    Diagnostic *d = report(lk->cx, MSG_OBJECT_NOT_FOUND, object->name, "object file not found");
+    add_note(lk->cx, d, NULL, "tried '%s', in any letter case; objects are not looked for along LIB", input->path);
+    if (object->other_reading)
+        add_note(lk->cx, d, NULL, "%s", object->other_reading);
+}
+
+static void load_whole_library(Linker *lk, const File *file, uint8_t overlay)
+{
+    OmfLibrary library;
+
+    open_library(lk, file, &library);
+    for (uint32_t page = 1; omf_library_has_module(&library, page);) {
+        OmfCursor records = omf_library_page(&library, page);
+        load_module(lk, file, &records, overlay);
+        page = omf_library_next_page(&library, records.at);
+    }
+}
+
+/* Text after the last module is passed over, as LINK does, even if it starts with a byte that a module could. */
+static bool holds_another_module(OmfCursor *records)
+{
+    const uint8_t *previous_end = records->at;
+
+    if (!omf_seek_module(records))
+        return false;
+    if (records->at == previous_end)
+        return true;
+
+    /* LINK stops at padding, where old tools left whatever their buffer held. Only a whole module counts there. */
+    OmfCursor ahead = *records;
+    OmfRecord record;
+    while (omf_next_record(&ahead, &record) && omf_record_name(record.type))
+        if (record.type == OMF_MODEND)
+            return true;
+    return false;
+}
+
+static void load_file(Linker *lk, const File *file, uint8_t overlay)
+{
+    if (file->is_library) {
+        load_whole_library(lk, file, overlay);
+        return;
+    }
+    OmfCursor records = omf_cursor(to_omf(file->bytes));
+    do
+        load_module(lk, file, &records, overlay);
+    while (holds_another_module(&records));
+}
+
+/* All are read first, so that one run names every missing file. */
+static File *read_files(Linker *lk)
+{
+    File *files = NEW_ARRAY(lk->arena, File, lk->options->objects.count);
+    uint32_t earlier_errors = lk->cx->errors;
+    size_t total_size = 0;
+
+    for (size_t i = 0; i < lk->options->objects.count; i++) {
+        const ObjectName *object = &lk->options->objects.items[i];
+        Input input;
+        int error = read_input(lk->cx, object->name, &input);
+        if (error) {
+            report_unreadable_object(lk, object, &input, error);
+            continue;
+        }
+        files[i] = (File){.typed = object->name, .path = input.path, .bytes = input.bytes};
+        files[i].is_library = omf_is_library(to_omf(input.bytes));
+        const char *problem = files[i].is_library ? NULL : why_not_an_object(input.bytes);
+        if (problem)
+            report(lk->cx, MSG_BAD_OBJECT, input.path, "not an OMF object: %s", problem);
+        total_size += input.bytes.size;
+    }
+    if (lk->cx->errors > earlier_errors)
+        give_up(lk->cx);
+    names_reserve(&lk->symbols, MIN(total_size, (size_t)MAX_INPUT_SIZE) / BYTES_PER_NAME);
+    return files;
+}
+
+void load_objects(Linker *lk)
+{
+    const Options *options = lk->options;
+    const File *files = read_files(lk);
+
+    lk->loading = NEW(lk->arena, Loading);
+    enter_standard_names(lk);
+    if (options->dosseg)
+        turn_on_dosseg(lk);
+    for (size_t i = 0; i < options->libraries.count; i++)
+        add_library(lk, options->libraries.items[i], NULL);
+    for (size_t i = 0; i < options->objects.count; i++) {
+        uint8_t overlay = options->objects.items[i].overlay;
+        lk->overlay_count = MAX(lk->overlay_count, overlay);
+        load_file(lk, &files[i], overlay);
+    }
+}

@@ -1,0 +1,259 @@
+/* Reads one module's records into the model. */
+#include "linker/comdat.h"
+#include "linker/loading.h"
+#include "linker/places.h"
+#include "linker/progress.h"
+#include "linker/segments.h"
+#include "linker/symbols.h"
+#include "omf/iterated.h"
+
+void refuse_current_record(Linker *lk, const char *reason)
+{
+    const Loading *l = lk->loading;
+    refuse_record(lk, l->module, l->record.start, l->record.body.error ? omf_error_text(l->record.body.error) : reason);
+}
+
+static size_t checked_index(Linker *lk, uint16_t index, size_t count, const char *what)
+{
+    if (index == 0 || index > count || lk->loading->record.body.error)
+        refuse_current_record(lk, format_string(lk->arena, "%s %u is not defined", what, index));
+    return index - 1U;
+}
+
+ListedName *indexed_name(Linker *lk, uint16_t index)
+{
+    return &lk->loading->names.items[checked_index(lk, index, lk->loading->names.count, "name")];
+}
+
+Piece *indexed_part(Linker *lk, uint16_t index)
+{
+    const Loading *l = lk->loading;
+    size_t virdef = (size_t)index - OMF_VIRDEF_INDEX - 1;
+
+    if (virdef < l->virdefs.count && l->virdefs.items[virdef])
+        return l->virdefs.items[virdef];
+    return l->parts.items[checked_index(lk, index, l->parts.count, "segment")];
+}
+
+Group *indexed_group(Linker *lk, uint16_t index)
+{
+    return index ? lk->loading->groups.items[checked_index(lk, index, lk->loading->groups.count, "group")] : NULL;
+}
+
+static void read_names(Linker *lk, OmfCursor *c, bool local)
+{
+    for (OmfBytes name; omf_next_lname(c, &name);)
+        PUSH(lk->arena, lk->loading->names, (ListedName){.symbol = intern(lk, from_omf(name)), .is_local = local});
+}
+
+/* Intel's format lets index 0 stand for no name. */
+static const Name *name_or_none(Linker *lk, uint16_t index)
+{
+    return index ? &indexed_name(lk, index)->symbol->name : &intern(lk, bytes_of(""))->name;
+}
+
+static void read_segdef(Linker *lk, OmfCursor *c)
+{
+    OmfSegdef segdef = omf_read_segdef(c);
+    const Name *name = name_or_none(lk, segdef.name_index);
+    const Name *class_name = name_or_none(lk, segdef.class_index);
+
+    if (!c->error)
+        PUSH(lk->arena, lk->loading->parts, add_part(lk, lk->loading->module, name, class_name, &segdef));
+}
+
+static void read_grpdef(Linker *lk, OmfCursor *c)
+{
+    Group *group = find_group(lk, &indexed_name(lk, omf_index(c))->symbol->name);
+
+    PUSH(lk->arena, lk->loading->groups, group);
+    for (uint16_t index = 0; omf_next_group_member(c, &index);) {
+        Segment *segment = indexed_part(lk, index)->segment;
+        if (segment)
+            join_group(lk, lk->loading->module, segment, group);
+    }
+}
+
+void count_expansion(Linker *lk, const Module *module, uint64_t bytes)
+{
+    lk->loading->expansion += bytes;
+    if (lk->loading->expansion > MAX_EXPANSION)
+        FATAL(lk->cx, MSG_EXPANSION_LIMIT, module_text(lk, module),
+              "the link's data expands to more than the limit of %d MB", MAX_EXPANSION >> 20);
+}
+
+void add_block(Linker *lk, Piece *piece, uint32_t offset, OmfBytes bytes, bool iterated)
+{
+    Loading *l = lk->loading;
+    uint64_t size = bytes.size;
+
+    if (iterated) {
+        OmfError error = omf_measure_iterated(bytes, l->record.body.wide, &size);
+        if (error)
+            refuse_current_record(lk, omf_error_text(error));
+        count_expansion(lk, l->module, size);
+    }
+    piece->has_data = true;
+    PUSH(lk->arena, l->blocks,
+         (Block){.piece = piece,
+                 .record = l->record.start,
+                 .bytes = from_omf(bytes),
+                 .offset = offset,
+                 .size = (uint32_t)size,
+                 .is_iterated = iterated,
+                 .is_wide = l->record.body.wide});
+}
+
+static void read_data(Linker *lk, OmfCursor *c, bool iterated)
+{
+    OmfData data = omf_read_data(c);
+    add_block(lk, indexed_part(lk, data.segment_index), data.offset, data.bytes, iterated);
+}
+
+static void add_lines(Linker *lk, Piece *piece, OmfCursor *c)
+{
+    PUSH(lk->arena, lk->loading->lines, (LineRun){piece, lk->loading->source_file, *c});
+    if (omf_left(c) % (c->wide ? 6 : 4) != 0)
+        omf_fail(c, OMF_TRUNCATED);
+}
+
+static void read_patches(Linker *lk, OmfCursor *c, bool named)
+{
+    OmfPatchHead head = named ? omf_read_nbkpat(c) : omf_read_bakpat(c);
+    Piece *piece = named ? indexed_comdat(lk, head.index) : indexed_part(lk, head.index);
+
+    PUSH(lk->arena, lk->loading->patches, (PatchRun){piece, lk->loading->record.start, *c, head.size});
+    if (omf_left(c) % (c->wide ? 8 : 4) != 0)
+        omf_fail(c, OMF_TRUNCATED);
+}
+
+static void read_record(Linker *lk, uint8_t type, OmfCursor *c)
+{
+    switch (type) {
+    case OMF_LNAMES:
+    case OMF_LLNAMES:
+        read_names(lk, c, type == OMF_LLNAMES);
+        break;
+    case OMF_SEGDEF:
+        read_segdef(lk, c);
+        break;
+    case OMF_GRPDEF:
+        read_grpdef(lk, c);
+        break;
+    case OMF_PUBDEF:
+    case OMF_LPUBDEF:
+        read_publics(lk, c, type == OMF_LPUBDEF);
+        break;
+    case OMF_EXTDEF:
+    case OMF_LEXTDEF:
+        read_externals(lk, c, type == OMF_LEXTDEF);
+        break;
+    case OMF_CEXTDEF:
+        read_comdat_externals(lk, c);
+        break;
+    case OMF_COMDEF:
+    case OMF_LCOMDEF:
+        read_communals(lk, c, type == OMF_LCOMDEF);
+        break;
+    case OMF_TYPDEF:
+        PUSH(lk->arena, lk->loading->types, omf_read_typdef(*c));
+        break;
+    case OMF_ALIAS:
+        read_aliases(lk, c);
+        break;
+    case OMF_LEDATA:
+    case OMF_LIDATA:
+        read_data(lk, c, type == OMF_LIDATA);
+        break;
+    case OMF_COMDAT:
+        read_comdat(lk, c);
+        break;
+    case OMF_BAKPAT:
+    case OMF_NBKPAT:
+        read_patches(lk, c, type == OMF_NBKPAT);
+        break;
+    case OMF_LINNUM:
+        add_lines(lk, indexed_part(lk, omf_read_linnum(c)), c);
+        break;
+    case OMF_LINSYM:
+        add_lines(lk, indexed_comdat(lk, omf_read_linsym(c)), c);
+        break;
+    case OMF_COMENT:
+        read_comment(lk, c);
+        break;
+    case OMF_MODEND:
+        if (omf_u8(c) & OMF_MODEND_HAS_START)
+            lk->loading->module->start_record = lk->loading->record.start;
+        break;
+    case OMF_LIBHDR:
+    case OMF_LIBEND:
+    case OMF_EXTDICT:
+        refuse_current_record(lk, "the module has no MODEND record");
+    default: /* FIXUPP is read with its data; the rest, such as a THEADR for an include file, change nothing */
+        if (!omf_record_name(type))
+            refuse_current_record(lk, "the format has no record of this type");
+    }
+}
+
+static void begin_module(Loading *l, Module *module)
+{
+    l->module = module;
+    l->names.count = l->types.count = l->parts.count = l->virdefs.count = l->groups.count = l->externals.count = 0;
+    l->weak_externals.count = l->cextdefs.count = l->blocks.count = l->lines.count = l->patches.count = 0;
+    l->source_files.count = 0;
+    l->first_comdat = l->comdats.count;
+}
+
+#define KEEP(lk, span, vector)                                                                                         \
+    ((span).count = (vector).count,                                                                                    \
+     (span).items =                                                                                                    \
+         (vector).count ? arena_copy((lk)->arena, (vector).items, (vector).count * sizeof *(vector).items) : NULL)
+
+static void finish_module(Linker *lk, Module *module)
+{
+    Loading *l = lk->loading;
+
+    finish_comdats(lk);
+    finish_externals(lk);
+    KEEP(lk, module->parts, l->parts);
+    KEEP(lk, module->groups, l->groups);
+    KEEP(lk, module->externals, l->externals);
+    KEEP(lk, module->blocks, l->blocks);
+    KEEP(lk, module->lines, l->lines);
+    KEEP(lk, module->patches, l->patches);
+    PUSH(lk->arena, lk->modules, module);
+}
+
+static void take_record(Linker *lk, OmfCursor *records)
+{
+    if (!omf_next_record(records, &lk->loading->record))
+        refuse_current_record(lk, records->error ? omf_error_text(records->error)
+                                                 : "the file ends before the module's MODEND record");
+}
+
+Module *load_module(Linker *lk, const File *file, OmfCursor *records, uint8_t overlay)
+{
+    Loading *l = lk->loading;
+    Module *module = NEW(lk->arena, Module);
+    OmfCursor *body = &l->record.body;
+
+    *module = (Module){.file = file, .number = (uint32_t)lk->modules.count, .overlay = overlay};
+    begin_module(l, module);
+    take_record(lk, records);
+    module->records.data = l->record.start;
+    l->source_file = from_omf(omf_name(body));
+    if (body->error || (l->record.type != OMF_THEADR && l->record.type != OMF_LHEADR))
+        refuse_current_record(lk, "a module must begin with a THEADR record");
+    module->name = &intern(lk, l->source_file)->name;
+    show_module(lk, module);
+
+    while (l->record.type != OMF_MODEND) {
+        take_record(lk, records);
+        read_record(lk, l->record.type, body);
+        if (body->error)
+            refuse_current_record(lk, "");
+    }
+    module->records.size = (size_t)(records->at - module->records.data);
+    finish_module(lk, module);
+    return module;
+}

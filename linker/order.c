@@ -1,0 +1,125 @@
+/* The orders in which LINK lists symbols. */
+#include "linker/order.h"
+
+#include "linker/ties.h"
+
+SymbolSpan select_symbols(const Linker *lk, bool (*is_wanted)(const Symbol *))
+{
+    SymbolSpan selected = {NEW_ARRAY(lk->arena, Symbol *, lk->symbols.count), 0};
+
+    for (uint32_t number = 0; number < lk->symbols.count; number++) {
+        Symbol *symbol = symbol_number(lk, number);
+        if (is_wanted(symbol))
+            selected.items[selected.count++] = symbol;
+    }
+    return selected;
+}
+
+static uint8_t link_hash(const Name *name)
+{
+    uint32_t hash = name->size;
+    uint32_t at = 0;
+
+    for (; at + 4 <= name->size; at += 4) {
+        const uint8_t *c = name->text + at;
+        hash += ((c[0] | 0x20U) << 1) + ((c[1] | 0x20U) << 2) + ((c[2] | 0x20U) << 3) + (c[3] | 0x20U);
+    }
+    for (; at < name->size; at++)
+        hash += (name->text[at] | 0x20U) << ((at + 1) & 3);
+    return (uint8_t)hash;
+}
+
+/* Among equal hashes the newest name comes first, as in LINK's chains. */
+static SortEntry *sort_by_hash(const Linker *lk, SymbolSpan symbols)
+{
+    SortEntry *entries = NEW_ARRAY(lk->arena, SortEntry, 2 * symbols.count);
+
+    for (size_t i = 0; i < symbols.count; i++) {
+        const Name *name = &symbols.items[i]->name;
+        entries[i] =
+            (SortEntry){(uint32_t)link_hash(name) << NAME_NUMBER_BITS | (MAX_NAMES - name->number), (uint32_t)i};
+    }
+    sort_by_key(entries, entries + symbols.count, symbols.count);
+    return entries;
+}
+
+/* The list takes the place of the entries' scratch half. */
+static SymbolSpan gather(SymbolSpan symbols, SortEntry *entries)
+{
+    _Static_assert(sizeof(SortEntry) >= sizeof(Symbol *), "the scratch half must hold the pointers");
+    SymbolSpan ordered = {(void *)(entries + symbols.count), symbols.count};
+
+    for (size_t i = 0; i < symbols.count; i++)
+        memcpy(&ordered.items[i], &symbols.items[entries[i].item], sizeof(Symbol *));
+    return ordered;
+}
+
+SymbolSpan in_hash_order(const Linker *lk, SymbolSpan symbols)
+{
+    return gather(symbols, sort_by_hash(lk, symbols));
+}
+
+static SymbolSpan gather_with_ties_broken(const Linker *lk, SymbolSpan symbols, SortEntry *sorted)
+{
+    if (has_ties(sorted, symbols.count))
+        break_ties_as_link_does(sorted, sort_by_hash(lk, symbols), symbols.count);
+    return gather(symbols, sorted);
+}
+
+static Bytes name_of(const void *symbols, uint32_t item)
+{
+    return name_bytes(&((Symbol *const *)symbols)[item]->name);
+}
+
+SymbolSpan in_name_order(const Linker *lk, SymbolSpan symbols)
+{
+    SortEntry *entries = new_sort_entries(lk->arena, symbols.count);
+
+    sort_by_text(entries, entries + symbols.count, symbols.count, name_of, symbols.items, true);
+    return gather_with_ties_broken(lk, symbols, entries);
+}
+
+/* The overlay, then the linear address. */
+static uint32_t value_key(const Symbol *symbol)
+{
+    enum { ADDRESS_BITS = 24 };
+
+    if (symbol->kind == SYMBOL_ABSOLUTE)
+        return (uint32_t)shown_frame(symbol) * MZ_PARAGRAPH + (uint16_t)symbol->offset;
+    return (uint32_t)symbol->piece->segment->overlay << ADDRESS_BITS |
+           MIN(symbol_address(symbol), (1U << ADDRESS_BITS) - 1);
+}
+
+/* Symbols at one address go by their segment's frame. Leaves keys that are equal only for true ties. */
+static void order_by_frame(SymbolSpan symbols, SortEntry *run, SortEntry *scratch, size_t count, uint32_t first_key)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Symbol *symbol = symbols.items[run[i].item];
+        run[i].key = symbol->kind == SYMBOL_ABSOLUTE ? 0 : (uint32_t)symbol->piece->segment->frame;
+    }
+    sort_by_key(run, scratch, count);
+    for (uint32_t i = 0, frame = run[0].key; i < count; i++) {
+        first_key += run[i].key != frame;
+        frame = run[i].key;
+        run[i].key = first_key;
+    }
+}
+
+SymbolSpan in_value_order(const Linker *lk, SymbolSpan symbols)
+{
+    size_t count = symbols.count;
+    SortEntry *entries = new_sort_entries(lk->arena, count);
+
+    for (size_t i = 0; i < count; i++)
+        entries[i].key = value_key(symbols.items[i]);
+    sort_by_key(entries, entries + count, count);
+    for (uint32_t start = 0, end = 1; start < count; start = end++) {
+        while (end < count && entries[end].key == entries[start].key)
+            end++;
+        if (end - start == 1)
+            entries[start].key = start;
+        else
+            order_by_frame(symbols, entries + start, entries + count, end - start, start);
+    }
+    return gather_with_ties_broken(lk, symbols, entries);
+}

@@ -1,0 +1,160 @@
+/* Decides whether a fixup can reach its target, and says why not. */
+#include "linker/overflow.h"
+
+#include "linker/places.h"
+#include "mz/word.h"
+
+const char *target_text(Linker *lk, const Target *target)
+{
+    if (target->group)
+        return format_string(lk->arena, "group '%s'", name_text(lk, &target->group->name));
+    if (!target->segment)
+        return format_string(lk->arena, "'%s'", symbol_text(lk, target->symbol));
+
+    const char *segment = format_string(lk->arena, "segment '%s'", name_text(lk, target->segment->name));
+    return target->symbol ? format_string(lk->arena, "'%s' in %s", symbol_text(lk, target->symbol), segment) : segment;
+}
+
+/* NULL if the message is not shown. */
+static Diagnostic *report_at(const Site *site, uint32_t at, MessageId id, const char *fault, const Target *target)
+{
+    Linker *lk = site->lk;
+    const Piece *piece = site->block->piece;
+    uint32_t offset = site->block->offset + at;
+
+    if (count_if_hidden(lk->cx, id))
+        return NULL;
+    return report(lk->cx, id, source_place(lk, piece, offset), "%s at %s%s%s", fault, offset_text(lk, piece, offset),
+                  target ? ", to " : "", target ? target_text(lk, target) : "");
+}
+
+static Diagnostic *report_overflow(const Site *site, uint32_t at, const Target *target)
+{
+    return report_at(site, at, MSG_FIXUP_OVERFLOW, "fixup overflow", target);
+}
+
+static void note_distance(Linker *lk, Diagnostic *d, const char *what, int64_t distance, const Target *target)
+{
+    add_note(lk->cx, d, NULL, "%s lies %llXh bytes %s the frame, '%s' at %04Xh; an offset reaches from 0 to FFFFh",
+             what, (unsigned long long)(distance < 0 ? -distance : distance), distance < 0 ? "below" : "above",
+             name_text(lk, target->frame_name), (uint16_t)target->frame);
+}
+
+static bool report_far_target(const Site *site, uint32_t at, const Target *target, int64_t distance)
+{
+    Linker *lk = site->lk;
+    Diagnostic *d = report_overflow(site, at, target);
+    const Group *group = target->segment->group;
+
+    if (!d)
+        return false;
+    if (distance >= 0 && distance < SEGMENT_LIMIT)
+        distance = (int64_t)target->segment->address - (int64_t)target->frame * MZ_PARAGRAPH;
+    note_distance(lk, d, "the target", distance, target);
+    if (target->symbol && target->symbol->module)
+        add_note(lk->cx, d, module_text(lk, target->symbol->module), "'%s' is defined here",
+                 symbol_text(lk, target->symbol));
+    if (!group || &group->name != target->frame_name) {
+        add_note(lk->cx, d, NULL,
+                 "declare the target far or outside the segment, or put its segment in the frame's group");
+    } else if (lk->cx->counts[MSG_FIXUP_OVERFLOW] == 1) {
+        add_note(lk->cx, d, NULL, "group '%s' spans %u bytes, more than 64K", name_text(lk, &group->name),
+                 group->end - group->first->address);
+        note_largest_pieces(lk, d, NULL, group);
+    }
+    return false;
+}
+
+static bool report_far_location(const Site *site, uint32_t at, const Target *target, int64_t distance)
+{
+    Diagnostic *d = report_overflow(site, at, target);
+
+    if (d)
+        note_distance(site->lk, d, "the call or jump itself", distance, target);
+    add_note(site->lk->cx, d, NULL,
+             "a near call or jump cannot leave its frame: make it far, or give both modules the same memory model");
+    return false;
+}
+
+static bool check_short_jump(const Site *site, uint32_t at, const Target *target)
+{
+    uint32_t from = (uint32_t)site->address + at + 1;
+    int distance = (int16_t)((uint32_t)target->address + target->displacement - from) + (int8_t)site->bytes[at];
+
+    if (distance >= INT8_MIN && distance <= INT8_MAX)
+        return true;
+    add_note(site->lk->cx, report_overflow(site, at, target), NULL,
+             "the distance is %d bytes, but a short jump reaches from -128 to 127; use a near jump", distance);
+    return false;
+}
+
+static bool check_self_relative(const Site *site, uint32_t at, const OmfFixup *fixup, const Target *target)
+{
+    int64_t distance = (int64_t)site->address + at - (int64_t)target->frame * MZ_PARAGRAPH;
+
+    if (site->segment->frame < target->frame || distance >= SEGMENT_LIMIT)
+        return report_far_location(site, at, target, distance);
+    return fixup->location != OMF_LOW_BYTE || check_short_jump(site, at, target);
+}
+
+/* Past the target's own part, a displacement is a negative constant or an end address, and is meant to wrap. */
+static bool check_displacement(const Site *site, uint32_t at, const OmfFixup *fixup, const Target *target)
+{
+    bool holds_addend = fixup->location != OMF_LOW_BYTE && fixup->location != OMF_HIGH_BYTE;
+    uint16_t addend = (uint16_t)(target->displacement + (holds_addend ? mz_word(site->bytes + at) : 0));
+    int64_t distance = distance_from_frame(target) + addend;
+
+    if (distance < SEGMENT_LIMIT || !target->piece || fixup->location == OMF_BASE ||
+        (uint64_t)(target->symbol ? target->symbol->offset : 0) + addend >= target->piece->length)
+        return true;
+    if (!site->lk->options->keep_link_faults)
+        return report_far_target(site, at, target, distance);
+    report_at(site, at, MSG_LINK_FAULT_KEPT, "as in LINK 3.65, an offset past 64K wraps", target);
+    return true;
+}
+
+static bool check_target_without_segment(const Site *site, uint32_t at, const OmfFixup *fixup, const Target *target)
+{
+    bool is_empty_group = target->kind == TARGET_EMPTY_GROUP && !target->group->is_flat;
+
+    if (!is_empty_group && !(target->kind == TARGET_ABSOLUTE && fixup->self_relative))
+        return true;
+    add_note(site->lk->cx, report_at(site, at, MSG_FIXUP_OVERFLOW, "impossible fixup", target), NULL,
+             is_empty_group ? "no module puts a segment in that group, so it has no address"
+                            : "the target is absolute, so its distance changes with where DOS loads the program; "
+                              "use a far call or jump, or go through a register");
+    return false;
+}
+
+bool check_reach(const Site *site, uint32_t at, const OmfFixup *fixup, const Target *target)
+{
+    if (omf_location_size(fixup->location) == 0)
+        return true;
+    if (target->kind != TARGET_IN_SEGMENT)
+        return check_target_without_segment(site, at, fixup, target);
+
+    bool is_wide = fixup->location >= OMF_OFFSET32;
+    int64_t distance = distance_from_frame(target);
+    if (is_wide && fixup->self_relative)
+        return true;
+    bool may_pass_64k = is_wide || (fixup->location == OMF_BASE && target->segment->use32);
+    if (target->segment->frame < target->frame || (distance >= SEGMENT_LIMIT && !may_pass_64k))
+        return report_far_target(site, at, target, distance);
+    if (fixup->self_relative)
+        return check_self_relative(site, at, fixup, target);
+    return is_wide || check_displacement(site, at, fixup, target);
+}
+
+bool report_overlay_reference(const Site *site, uint32_t at, const Target *target)
+{
+    add_note(site->lk->cx, report_at(site, at, MSG_OVERLAY_REFERENCE, "a jump or pointer into an overlay", target),
+             NULL, "only a direct far call makes the manager load overlay %u; call a routine in the root that calls it",
+             target->segment->overlay);
+    return false;
+}
+
+bool report_unknown_location(const Site *site, uint32_t at, const OmfFixup *fixup)
+{
+    report_at(site, at, MSG_FIXUP_TYPE, format_string(site->lk->arena, "unknown fixup type %u", fixup->location), NULL);
+    return false;
+}

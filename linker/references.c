@@ -1,0 +1,89 @@
+/* Who refers to a symbol, and where. */
+#include "linker/references.h"
+
+#include "linker/fixup.h"
+
+struct ReferenceIndex {
+    Reference *references;
+    uint32_t *starts, *counts; /* by symbol number */
+    bool *is_located;          /* by module number */
+};
+
+static ReferenceIndex *index_references(Linker *lk)
+{
+    ReferenceIndex *index = NEW(lk->arena, ReferenceIndex);
+
+    index->starts = NEW_ARRAY(lk->arena, uint32_t, lk->symbols.count + 1);
+    index->counts = NEW_ARRAY(lk->arena, uint32_t, lk->symbols.count);
+    index->is_located = NEW_ARRAY(lk->arena, bool, lk->modules.count);
+    for (size_t m = 0; m < lk->modules.count; m++)
+        for (size_t i = 0; i < lk->modules.items[m]->externals.count; i++)
+            index->starts[lk->modules.items[m]->externals.items[i]->name.number + 1]++;
+    for (uint32_t i = 0; i < lk->symbols.count; i++)
+        index->starts[i + 1] += index->starts[i];
+
+    index->references = NEW_ARRAY(lk->arena, Reference, index->starts[lk->symbols.count]);
+    for (size_t m = 0; m < lk->modules.count; m++) {
+        const Module *module = lk->modules.items[m];
+        for (size_t i = 0; i < module->externals.count; i++) {
+            uint32_t number = module->externals.items[i]->name.number;
+            Reference *next = &index->references[index->starts[number] + index->counts[number]];
+            if (index->counts[number] == 0 || next[-1].module != module) {
+                next->module = module;
+                index->counts[number]++;
+            }
+        }
+    }
+    return index;
+}
+
+References references_to(Linker *lk, const Symbol *symbol)
+{
+    if (!lk->references)
+        lk->references = index_references(lk);
+    const ReferenceIndex *index = lk->references;
+    return (References){index->references + index->starts[symbol->name.number], index->counts[symbol->name.number]};
+}
+
+static Reference *reference_from(References references, const Module *module)
+{
+    while (references.count > 1) {
+        size_t half = references.count / 2;
+        if (references.items[half].module->number <= module->number)
+            references = (References){references.items + half, references.count - half};
+        else
+            references.count = half;
+    }
+    return references.items;
+}
+
+/* One pass over a module serves all its references. */
+void locate_reference(Linker *lk, const Reference *reference)
+{
+    const Module *module = reference->module;
+    FixupReader reader = read_fixups(lk, module);
+
+    if (lk->references->is_located[module->number])
+        return;
+    lk->references->is_located[module->number] = true;
+    for (size_t i = 0; i < module->blocks.count; i++) {
+        const Block *block = &module->blocks.items[i];
+        for (OmfFixup fixup; block->piece->segment && next_fixup(&reader, block, &fixup);) {
+            const Symbol *symbol = datum_symbol(&reader, fixup.reference.target);
+            Reference *use = symbol ? reference_from(references_to(lk, symbol), module) : NULL;
+            uint32_t offset = block->offset + (block->is_iterated ? 0 : fixup.position);
+            if (use && (!use->piece || (use->piece == block->piece && offset < use->offset)))
+                *use = (Reference){module, block->piece, offset};
+        }
+    }
+}
+
+SymbolSpan unresolved_symbols(const Linker *lk)
+{
+    Symbols found = {0};
+
+    for (size_t i = 0; i < lk->wanted.count; i++)
+        if (lk->wanted.items[i]->kind == SYMBOL_UNDEFINED && !lk->wanted.items[i]->is_substituted)
+            PUSH(lk->arena, found, lk->wanted.items[i]);
+    return (SymbolSpan){found.items, found.count};
+}

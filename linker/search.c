@@ -1,0 +1,152 @@
+/* Searches the libraries in LINK's order, which decides where every library module lands. */
+#include "linker/libraries.h"
+#include "linker/loading.h"
+#include "linker/passes.h"
+#include "linker/progress.h"
+#include "linker/support/sort.h"
+#include "omf/dictionary.h"
+
+/* A sound dictionary answers in a few probes; a damaged one could take millions for each name. */
+enum { MAX_PROBES = 50000000, NO_REQUEST = -1 };
+
+typedef struct {
+    uint16_t page;
+    const Symbol *symbol; /* NULL if the extended dictionary asks for it */
+    const Module *referrer;
+    ptrdiff_t listed_under;
+    Module *module;
+} Request;
+
+typedef struct {
+    Library *library;
+    size_t wanted_seen; /* a dictionary never changes, so each wanted symbol is looked up in it once */
+    uint8_t *requested; /* a bit for each page */
+} Shelf;
+
+typedef struct {
+    Linker *lk;
+    VECTOR(Shelf) shelves;
+    VECTOR(Request) requests;
+    uint64_t probes;
+} Search;
+
+static void request(Search *search, Shelf *shelf, Request wish)
+{
+    uint8_t bit = (uint8_t)(1 << wish.page % 8);
+
+    if (!omf_library_has_module(&shelf->library->contents, wish.page))
+        refuse_library(search->lk, shelf->library->file, OMF_BAD_DICTIONARY);
+    if (!(shelf->requested[wish.page / 8] & bit))
+        PUSH(search->lk->arena, search->requests, wish);
+    shelf->requested[wish.page / 8] |= bit;
+}
+
+static void request_definitions(Search *search, Shelf *shelf)
+{
+    Linker *lk = search->lk;
+
+    for (; shelf->wanted_seen < lk->wanted.count; shelf->wanted_seen++) {
+        const Symbol *symbol = lk->wanted.items[shelf->wanted_seen];
+        if (symbol->kind > SYMBOL_COMMUNAL || symbol->kind == SYMBOL_ALIAS || symbol->is_local)
+            continue;
+        OmfLookup found;
+        OmfError error = omf_dictionary_find(&shelf->library->contents, to_omf(name_bytes(&symbol->name)),
+                                             lk->options->exact_case, &found);
+        if (error)
+            refuse_library(lk, shelf->library->file, error);
+        search->probes += found.probes;
+        if (search->probes > MAX_PROBES)
+            FATAL(lk->cx, MSG_BAD_LIBRARY, shelf->library->file->path,
+                  "the dictionary is overfull or damaged: the search passed the limit of %d probes", MAX_PROBES);
+        if (found.page)
+            request(search, shelf, (Request){found.page, symbol, symbol->module, NO_REQUEST, NULL});
+    }
+}
+
+static void request_listed_modules(Search *search, Shelf *shelf)
+{
+    const OmfLibrary *contents = &shelf->library->contents;
+
+    for (size_t i = 0; i < search->requests.count; i++) {
+        uint16_t module = 0;
+        if (!omf_extended_find(contents, search->requests.items[i].page, &module))
+            continue;
+        OmfCursor needs = omf_extended_needs(contents, module);
+        while (omf_next_extended_need(contents, &needs, &module))
+            request(search, shelf,
+                    (Request){.page = omf_extended_page(contents, module), .listed_under = (ptrdiff_t)i});
+        if (needs.error)
+            refuse_library(search->lk, shelf->library->file, needs.error);
+    }
+}
+
+static void load_requests(Search *search, const Library *library)
+{
+    Request *requests = search->requests.items;
+    size_t count = search->requests.count;
+    SortEntry *order = new_sort_entries(search->lk->arena, count);
+
+    for (size_t i = 0; i < count; i++)
+        order[i].key = requests[i].page;
+    sort_by_key(order, order + count, count);
+    for (size_t i = 0; i < count; i++) {
+        Request *next = &requests[order[i].item];
+        OmfCursor records = omf_library_page(&library->contents, next->page);
+        next->module = load_module(search->lk, library->file, &records, 0);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Request *done = &requests[i];
+        done->module->pulled_for = done->symbol;
+        done->module->pulled_by = done->symbol ? done->referrer : requests[done->listed_under].module;
+    }
+}
+
+/* Gives true if any module was linked. */
+static bool search_shelf(Search *search, Shelf *shelf, bool first_pass)
+{
+    Linker *lk = search->lk;
+    bool extended = first_pass && shelf->library->contents.extended.size > 0 && !lk->options->no_extended_dictionary;
+    size_t modules_before = lk->modules.count;
+
+    lk->loading->by_extended_dictionary = extended;
+    for (;;) {
+        search->requests.count = 0;
+        request_definitions(search, shelf);
+        if (search->requests.count == 0)
+            break;
+        if (extended)
+            request_listed_modules(search, shelf);
+        load_requests(search, shelf->library);
+    }
+    lk->loading->by_extended_dictionary = false;
+    return lk->modules.count > modules_before;
+}
+
+static Shelf open_shelf(Linker *lk, size_t index)
+{
+    Shelf shelf = {.library = lk->libraries.items[index]};
+
+    if (find_library(lk, shelf.library, (unsigned)index + 1)) {
+        const OmfLibrary *contents = &shelf.library->contents;
+        shelf.requested =
+            NEW_ARRAY(lk->arena, uint8_t, MIN(contents->dictionary_offset / contents->page_size, UINT16_MAX) / 8 + 1);
+    }
+    return shelf;
+}
+
+void search_libraries(Linker *lk)
+{
+    Search search = {.lk = lk};
+
+    if (lk->libraries.count > 0)
+        show_phase(lk, "LIBRARY SEARCH");
+    for (bool first_pass = true, linked_any = true; linked_any; first_pass = false) {
+        linked_any = false;
+        for (size_t i = 0; i < lk->libraries.count; i++) {
+            if (i == search.shelves.count)
+                PUSH(lk->arena, search.shelves, open_shelf(lk, i));
+            if (search.shelves.items[i].requested)
+                linked_any |= search_shelf(&search, &search.shelves.items[i], first_pass);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+/* Combines parts into segments, and segments into groups. */
+#include "linker/segments.h"
+
+#include "linker/loading.h"
+#include "linker/places.h"
+#include "linker/symbols.h"
+
+typedef struct {
+    uint32_t name, class_name; /* their numbers in the symbol table */
+} SegmentKey;
+
+typedef struct {
+    Name name;
+    SegmentKey key;
+    Segment *segment;
+} SegmentEntry;
+
+static Class *find_class(Linker *lk, const Name *name)
+{
+    Bytes text = name_bytes(name);
+    Class *class = names_intern(&lk->classes, text);
+    size_t code_size = strlen("CODE");
+
+    class->is_code = text.size >= code_size && is_spelled(lk, bytes_after(text, text.size - code_size), "CODE");
+    class->is_debug = is_spelled(lk, text, "DEBTYP") || is_spelled(lk, text, "DEBSYM");
+    return class;
+}
+
+static Segment *new_segment(Linker *lk, const Name *name, const Name *class_name, const OmfSegdef *segdef)
+{
+    Segment *segment = NEW(lk->arena, Segment);
+
+    *segment = (Segment){.name = name,
+                         .class = find_class(lk, class_name),
+                         .address = (uint32_t)segdef->frame * MZ_PARAGRAPH,
+                         .frame = segdef->frame,
+                         .alignment = 1,
+                         .is_private = segdef->combine == OMF_COMBINE_PRIVATE,
+                         .is_absolute = segdef->align == OMF_ALIGN_ABSOLUTE,
+                         .use32 = segdef->use32};
+    if (is_in_program(segment))
+        PUSH(lk->arena, lk->segments, segment);
+    return segment;
+}
+
+static Segment *find_segment(Linker *lk, const Name *name, const Name *class_name, const OmfSegdef *segdef)
+{
+    NameTable *table = &lk->loading->segments_by_name;
+    SegmentKey key = {name->number, class_name->number};
+
+    if (segdef->combine == OMF_COMBINE_PRIVATE || segdef->align == OMF_ALIGN_ABSOLUTE)
+        return new_segment(lk, name, class_name, segdef);
+    if (!table->arena)
+        *table = NAME_TABLE(lk->arena, SegmentEntry, false);
+
+    SegmentEntry *entry = names_intern(table, (Bytes){(const uint8_t *)&key, sizeof key});
+    if (!entry->segment) {
+        entry->key = key;
+        entry->name.text = (const uint8_t *)&entry->key;
+        entry->segment = new_segment(lk, name, class_name, segdef);
+    }
+    return entry->segment;
+}
+
+Segment *linker_segment(Linker *lk, const char *name, const char *class_name, OmfCombine combine)
+{
+    const Name *segment_name = &intern(lk, bytes_of(name))->name;
+    OmfSegdef segdef = {.align = OMF_ALIGN_PARAGRAPH, .combine = combine};
+    Segment *segment = find_segment(lk, segment_name, &intern(lk, bytes_of(class_name))->name, &segdef);
+
+    if (!segment->pieces)
+        segment->alignment = MZ_PARAGRAPH;
+    return segment;
+}
+
+void init_piece(Linker *lk, Piece *piece, PieceKind kind, Module *module, uint64_t length, uint16_t alignment)
+{
+    *piece = (Piece){.module = module,
+                     .number = lk->piece_count++,
+                     .length = (uint32_t)MIN(length, LENGTH_CEILING),
+                     .alignment = alignment,
+                     .kind = (uint8_t)kind,
+                     .combine = OMF_COMBINE_PUBLIC,
+                     .is_live = true};
+}
+
+void append_piece(Segment *segment, Piece *piece)
+{
+    *(segment->last_piece ? &segment->last_piece->next : &segment->pieces) = piece;
+    segment->last_piece = piece;
+    piece->segment = segment;
+}
+
+static _Noreturn void refuse_mixed_widths(Linker *lk, const Segment *segment, const Module *module)
+{
+    Diagnostic *d = report(lk->cx, MSG_MIXED_WIDTHS, module_text(lk, module), "segment '%s' is %s here",
+                           name_text(lk, segment->name), segment->use32 ? "USE16" : "USE32");
+
+    add_note(lk->cx, d, module_text(lk, segment->pieces->module), "and %s here", segment->use32 ? "USE32" : "USE16");
+    add_note(lk->cx, d, NULL,
+             "in MASM, '.386' before '.model' or a segment makes it 32-bit; put it after, or add USE16");
+    give_up(lk->cx);
+}
+
+Piece *add_part(Linker *lk, Module *module, const Name *name, const Name *class_name, const OmfSegdef *segdef)
+{
+    Segment *segment = find_segment(lk, name, class_name, segdef);
+    Piece *part = NEW(lk->arena, Piece);
+    bool is_stack = segdef->combine == OMF_COMBINE_STACK && is_in_program(segment);
+
+    if (!segment->pieces && segment->class->is_code)
+        segment->overlay = module->overlay;
+    if (segment->use32 != segdef->use32 && is_in_program(segment))
+        refuse_mixed_widths(lk, segment, module);
+    init_piece(lk, part, PIECE_PART, module, segdef->length,
+               is_stack ? MZ_PARAGRAPH : omf_alignment_bytes(segdef->align));
+    part->combine = (uint8_t)segdef->combine;
+    part->address = segment->address; /* final for an AT segment */
+    part->data_address = (int32_t)segment->address;
+    append_piece(segment, part);
+    if (is_stack)
+        lk->stack = segment;
+    return part;
+}
+
+void place_pieces(Segment *segment, uint32_t reserved)
+{
+    segment->length = reserved;
+    for (Piece *piece = segment->pieces; piece; piece = piece->next) {
+        if (!piece->is_live)
+            continue;
+        if (piece->combine == OMF_COMBINE_COMMON)
+            piece->offset = (uint32_t)round_up(reserved, piece->alignment);
+        else if (piece->combine == OMF_COMBINE_STACK)
+            piece->offset = segment->length;
+        else
+            piece->offset = (uint32_t)round_up(segment->length, piece->alignment);
+        segment->length = MIN(MAX(segment->length, piece->offset + piece->length), (uint32_t)LENGTH_CEILING);
+        segment->alignment = MAX(segment->alignment, piece->alignment);
+        segment->has_data |= piece->has_data;
+    }
+}
+
+Group *find_group(Linker *lk, const Name *name)
+{
+    Group *group = names_intern(&lk->groups, name_bytes(name));
+
+    group->is_flat = is_spelled(lk, name_bytes(name), "FLAT");
+    return group;
+}
+
+Group *find_dgroup(Linker *lk)
+{
+    return names_intern(&lk->groups, bytes_of("DGROUP"));
+}
+
+void join_group(Linker *lk, const Module *module, Segment *segment, Group *group)
+{
+    if (!segment->group)
+        segment->group = group;
+    else if (segment->group != group)
+        report(lk->cx, MSG_TWO_GROUPS, module_text(lk, module),
+               "segment '%s' stays in group '%s', and does not join '%s'", name_text(lk, segment->name),
+               name_text(lk, &segment->group->name), name_text(lk, &group->name));
+}

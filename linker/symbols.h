@@ -1,0 +1,35 @@
+/* The symbol table, and the rules by which definitions and references meet. */
+#ifndef LINKER_SYMBOLS_H
+#define LINKER_SYMBOLS_H
+
+#include "linker/model.h"
+
+static inline Symbol *intern(Linker *lk, Bytes text)
+{
+    return names_intern(&lk->symbols, text);
+}
+
+/* Compares as the link does: exactly under /NOIGNORECASE, otherwise in any case. */
+bool is_spelled(const Linker *lk, Bytes text, const char *wanted);
+
+void enter_standard_names(Linker *lk);
+void turn_on_dosseg(Linker *lk);
+
+Symbol *local_symbol(Linker *lk, const Module *module, Bytes name);
+
+/* `definition` gives the kind, module, piece, group, offset and frame. A second definition is judged later. */
+void define_symbol(Linker *lk, Symbol *symbol, const Symbol *definition);
+
+/* Takes the place of whatever the symbol was. */
+void set_definition(Symbol *symbol, const Symbol *definition);
+
+/* An ordinary reference: something must define the symbol. `referrer` is NULL for the linker. */
+void want_symbol(Linker *lk, Symbol *symbol, Module *referrer);
+
+void declare_weak(Linker *lk, Symbol *symbol, Symbol *fallback, bool lazy);
+void declare_alias(Linker *lk, Symbol *symbol, Symbol *substitute);
+
+/* Reports L2025, or `message`, naming both definitions. */
+void report_duplicate(Linker *lk, MessageId message, const Symbol *first, const Module *again);
+
+#endif

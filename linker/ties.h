@@ -1,0 +1,13 @@
+/* LINK sorts the map with an unstable quicksort, so the order of equal rows depends on every swap that it makes. */
+#ifndef LINKER_TIES_H
+#define LINKER_TIES_H
+
+#include "linker/support/sort.h"
+
+bool has_ties(const SortEntry *sorted, size_t count);
+
+/* Rearranges the ties in `sorted` to what that quicksort would leave, had it started from the order of `start`.
+ * Both hold the items 0 to count - 1, with scratch behind them as from new_sort_entries. `start` is overwritten. */
+void break_ties_as_link_does(SortEntry *sorted, SortEntry *start, size_t count);
+
+#endif
