@@ -10,9 +10,9 @@ enum { END_OF_COMMAND = -1, QUOTED = 0x100 };
 
 /* Standard input. Answers are kept, so that they can be given again to the program that `--check` hands over to. */
 typedef struct {
-    Bytes replay;
     Buffer answers;
-    bool at_end;
+    size_t used;
+    bool at_end, is_replay;
 } Console;
 
 typedef struct {
@@ -21,6 +21,9 @@ typedef struct {
     const char *default_extension; /* of the files in the first field, to recognise an argument that is one whole */
     VECTOR(uint16_t) text;         /* all that has been read */
     size_t at;
+    bool has_semicolon;  /* so nothing more is added */
+    bool is_interactive; /* a field that the text does not reach is asked for */
+    bool after_line_end; /* a comma that comes next merges with it */
 } CommandStream;
 
 /* Adds one argument of the command line. */

@@ -10,7 +10,7 @@
 
 typedef struct {
     const char *tool;
-    int argc; /* the tool's own arguments, without the program's name */
+    size_t argc; /* the tool's own arguments, without the program's name */
     char **argv;
     Console console;
     CheckPass *check; /* NULL in mzlink, which does not hold the decoder */
@@ -22,6 +22,7 @@ int run_tool(Host *host, int argc, char **argv, CheckPass *check);
 /* What every front end of the linker ends with. Hands over to mzinspect if the options ask for a check. */
 void run_link(Context *cx, Invocation *call, const Options *options);
 
-void link_command(Context *cx, Invocation *call);
+/* Each gives the exit status that applies if it has reported no error. */
+int link_command(Context *cx, Invocation *call);
 
 #endif

@@ -1,0 +1,36 @@
+/* Cuts a command into fields, and fields into items, by LINK's rules. */
+#ifndef CLI_FIELDS_H
+#define CLI_FIELDS_H
+
+#include "linker/cli/stream.h"
+
+typedef enum {
+    ENDED_BY_COMMA,
+    ENDED_BY_LINE,
+    ENDED_BY_SEMICOLON,
+    ENDED_BY_NOTHING, /* the text ran out */
+} FieldEnd;
+
+/* A name, options, or both; slashes.h tells them apart. */
+typedef struct {
+    const char *text;
+    bool only_options;      /* it follows a blank in a field of one name */
+    unsigned opens, closes; /* parentheses at its ends */
+} Item;
+
+typedef VECTOR(Item) Items;
+
+/* True if reading a field now would ask for it, so that a prompt need only be made then. */
+bool would_ask(const CommandStream *stream);
+
+/* Asks for the field if need be, and passes a comma that merges with the line end before it. */
+void begin_field(CommandStream *stream, const char *prompt);
+
+/* Passes the separator that is next, with a line end that merges with it. */
+FieldEnd end_field(CommandStream *stream);
+
+/* These read a whole field, and append its items. */
+FieldEnd read_list(CommandStream *stream, const char *prompt, bool has_parentheses, Items *items);
+FieldEnd read_single(CommandStream *stream, const char *prompt, Items *items);
+
+#endif

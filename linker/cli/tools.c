@@ -1,0 +1,86 @@
+/* Chooses the tool, and hands a link with --check over to mzinspect. */
+#include "linker/cli/tools.h"
+
+#include "linker/support/paths.h"
+
+typedef struct {
+    const char *name;
+    int (*command)(Context *cx, Invocation *call);
+} Tool;
+
+/* The first is also what any other name of the program means. */
+static const Tool tools[] = {
+    {"link", link_command},
+};
+
+typedef struct {
+    const Tool *tool;
+    Invocation call;
+    const char *answers;
+} Start;
+
+static const Tool *find_tool(Bytes name)
+{
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (bytes_equal_folded(name, bytes_of(tools[i].name)))
+            return &tools[i];
+    return NULL;
+}
+
+static void skip_arguments(Invocation *call, size_t count)
+{
+    call->argc -= count;
+    call->argv += count;
+}
+
+static int start_tool(Context *cx, void *data)
+{
+    Start *start = data;
+
+    start->call.tool = start->tool->name;
+    start->call.console = (Console){.answers = {.arena = cx->arena}, .is_replay = start->answers != NULL};
+    put_string(&start->call.console.answers, start->answers ? start->answers : "");
+    return start->tool->command(cx, &start->call);
+}
+
+int run_tool(Host *host, int argc, char **argv, CheckPass *check)
+{
+    Start start = {.call = {.argc = (size_t)argc, .argv = argv, .check = check}};
+    const char *program = argc > 0 ? argv[0] : "";
+
+    skip_arguments(&start.call, argc > 0);
+    if (argc >= 4 && strcmp(argv[1], HAND_OVER_ARGUMENT) == 0) {
+        program = argv[2];
+        start.answers = argv[3];
+        skip_arguments(&start.call, 3);
+    }
+    start.tool = find_tool(split_path(program).base);
+    const char *speaker = start.tool ? start.tool->name : "mzlink";
+
+    if (!start.tool && start.call.argc > 0 && strncmp(start.call.argv[0], "--", 2) == 0) {
+        start.tool = find_tool(bytes_of(start.call.argv[0] + 2));
+        skip_arguments(&start.call, start.tool != NULL);
+    }
+    start.tool = start.tool ? start.tool : &tools[0];
+    return run_in_context(host, speaker, start_tool, &start);
+}
+
+static char *modifiable(Context *cx, const char *text)
+{
+    return string_of(cx->arena, bytes_of(text));
+}
+
+void run_link(Context *cx, Invocation *call, const Options *options)
+{
+    if (!options->check || call->check) {
+        link_program(cx, options, options->check ? call->check : NULL);
+        return;
+    }
+    const char *first[] = {"mzinspect", HAND_OVER_ARGUMENT, call->tool, buffer_string(&call->console.answers)};
+    char **arguments = NEW_ARRAY(cx->arena, char *, COUNT_OF(first) + call->argc + 1);
+
+    for (size_t i = 0; i < COUNT_OF(first) + call->argc; i++)
+        arguments[i] = i < COUNT_OF(first) ? modifiable(cx, first[i]) : call->argv[i - COUNT_OF(first)];
+    FATAL(cx, MSG_NO_CHECKER, NULL, "--check needs the program mzinspect, beside mzlink or on the PATH: %s",
+          strerror(cx->host->hand_over(cx->host, "mzinspect", arguments)));
+}
