@@ -1,0 +1,278 @@
+/* What a call or an interrupt does to the caller's state, and the record of each call that the rules judge. */
+#include "linker/inspect/check/walk.h"
+
+static Passed classify_argument(Value value, const State *state)
+{
+    if (value.kind == ADDRESS || is_stack_address(value))
+        return PASSES_OFFSET;
+    if (value.kind == FRAME || value.kind == CODE_SEGMENT || value.kind == DATA_SEGMENT ||
+        (value.kind == AT_ENTRY && value.base >= ES))
+        return PASSES_SEGMENT;
+    if (value.kind == AT_ENTRY && (saved_registers(state) & BIT(value.base)))
+        return PASSES_NOTHING;
+    return value.kind == UNKNOWN || value.kind == LOADED ? PASSES_UNKNOWN : PASSES_NUMBER;
+}
+
+/* Input numbers count from the first argument here, so `skipped` passes over a pushed CS. */
+static Value argument_value(const State *state, const Instruction *call, unsigned input, int32_t skipped)
+{
+    if (input < REGISTER_INPUTS)
+        return state->registers[input_register(input)];
+    return stack_top(state, skipped + (int32_t)(input - REGISTER_INPUTS) * call->word, 2);
+}
+
+static int32_t pushed_cs_size(const Call *call)
+{
+    return call->is_far && !call->at->is_far ? call->at->word : 0;
+}
+
+static void record_call(Walk *walk, Call *call)
+{
+    const State *state = &walk->state;
+    bool is_plain = !state->is_doubtful;
+    for (unsigned input = 0; input < INPUT_COUNT; input++) {
+        Value value = argument_value(state, call->at, input, pushed_cs_size(call));
+        if (input >= REGISTER_INPUTS &&
+            (int32_t)(input - REGISTER_INPUTS) * call->at->word >= MIN(call->room, call->pushed + 8))
+            break;
+        call->passed[input] = (uint8_t)classify_argument(value, state);
+        if (input < REGISTER_INPUTS)
+            continue;
+        is_plain &= value.kind != INCOMING && value.kind != UNKNOWN && value_class(value) != LOADED;
+        call->plain += is_plain ? call->at->word : 0;
+    }
+    for (Register reg = AX; reg < REGISTER_COUNT; reg++)
+        call->untouched |= is_entry_value(state->registers[reg], reg) ? BIT(reg) : 0;
+    call->saved = saved_registers(state);
+    call->ds = state->registers[DS];
+    PUSH(walk->ck->arena, walk->ck->calls, *call);
+}
+
+static bool returns_far(const Procedure *callee)
+{
+    for (unsigned i = 0; callee && i < callee->summary.exit_count; i++)
+        if (callee->summary.exits[i].is_far)
+            return true;
+    return false;
+}
+
+static Call describe_call(Walk *walk, Instruction *instruction)
+{
+    const State *state = &walk->state;
+    Instruction *entry = instruction_at(walk->code, instruction->target);
+    Call call = {.at = instruction, .caller = walk->procedure, .callee = entry ? entry->procedure : NULL};
+
+    const Instruction *push = walk->previous && walk->previous->operation == OP_PUSH ? walk->previous : NULL;
+    bool follows_cs = push && is_register(&push->first, CS);
+    bool is_under_cs = follows_cs || stack_top(state, 0, 2).kind == CODE_SEGMENT;
+    /* Assembly also pushes CS as an argument, or to load DS from it later. */
+    bool is_unknown = !call.callee || call.callee->progress != WALKED || !call.callee->summary.exit_count;
+    call.is_far = instruction->is_far || (follows_cs && (instruction->compiler || is_unknown)) ||
+                  (is_under_cs && !instruction->compiler && returns_far(call.callee));
+    call.may_be_far = !call.is_far && !instruction->compiler &&
+                      (is_under_cs || (push && (push->first.kind != IN_REGISTER || push->first.reg >= ES)));
+    call.lacks_far_return = !call.is_far && follows_cs;
+
+    Value sp = state->registers[SP];
+    bool depth_is_known = is_stack_address(sp) && !state->is_doubtful && sp.number <= 0;
+    call.room = depth_is_known ? MAX(state->floor - sp.number - pushed_cs_size(&call), 0) : UNKNOWN_ROOM;
+    call.pushed = MAX(state->pushed - pushed_cs_size(&call), 0);
+    call.cleanup = find_cleanup(walk->code, instruction);
+    return call;
+}
+
+/* A pointer that the callee follows is one that the caller's own input may have supplied. */
+static void inherit_inputs(Walk *walk, const Call *call, const Summary *callee)
+{
+    const State *state = &walk->state;
+    unsigned return_words = call->is_far ? 2 : 1;
+    note_reads(walk, callee->reads);
+    for (Inputs left = callee->far_pointers | callee->near_pointers; left; left &= left - 1) {
+        unsigned input = (unsigned)__builtin_ctz(left);
+        if (input >= REGISTER_INPUTS && input < REGISTER_INPUTS + return_words)
+            continue;
+        unsigned argument = input < REGISTER_INPUTS ? input : input - return_words;
+        Value segment = callee->far_pointers & BIT(input)
+                            ? argument_value(state, call->at, argument + 1, pushed_cs_size(call))
+                            : state->registers[DS];
+        note_pointer(walk, argument_value(state, call->at, argument, pushed_cs_size(call)), segment,
+                     callee->pointer_at[input]);
+    }
+}
+
+/* Puts a value from the callee's summary in the caller's terms. */
+static Value translate(const State *state, const Instruction *call, Value value)
+{
+    Value result = value;
+    if (is_stack_address(value) || value.kind == ALLOCATED)
+        result = value_of_kind(COMPUTED);
+    else if (value.kind == AT_ENTRY)
+        result = value_plus(state->registers[value.base], value.number, call->word);
+    else if (value.kind == INCOMING && value.base < return_size(call, call->is_far))
+        result = value_of_kind(LOADED);
+    else if (value.kind == INCOMING)
+        result =
+            value_plus(stack_top(state, value.base - return_size(call, call->is_far), 2), value.number, call->word);
+    else if (value.kind == DATA_SEGMENT && !is_entry_value(state->registers[DS], DS))
+        result = value_of_kind(UNKNOWN);
+    result.origin = value.origin;
+    return result;
+}
+
+/* A compiler's caller is taken to get back what it expects, so that a fault is reported once, where it is. */
+static Registers assumed_kept(const Walk *walk, const Instruction *call)
+{
+    Registers kept = BIT(SP) | BIT(SS) | BIT(CS);
+    if (call->compiler)
+        kept |= BIT(BP) | BIT(SI) | BIT(DI);
+    if (call->compiler == BY_MICROSOFT_C || (call->compiler && !producer_at(walk->code, call->at)->far_data))
+        kept |= BIT(DS);
+    return kept;
+}
+
+static void take_registers(Walk *walk, const Instruction *call, const Summary *callee)
+{
+    State *state = &walk->state;
+    Registers kept = assumed_kept(walk, call);
+    Value after[REGISTER_COUNT];
+    for (Register reg = AX; reg < REGISTER_COUNT; reg++) {
+        after[reg] = state->registers[reg];
+        if (callee && (callee->stored & BIT(reg)))
+            note_stored(state, after[reg]);
+        if ((kept & BIT(reg)) || (callee && is_entry_value(callee->registers[reg], reg)))
+            continue;
+        bool keeps_frame = reg == BP && is_stack_address(after[reg]);
+        if (callee && !(call->compiler == BY_WATCOM_C && reg != AX))
+            after[reg] = translate(state, call, callee->registers[reg]);
+        else if (!keeps_frame)
+            after[reg] = value_of_kind(UNKNOWN);
+    }
+    memcpy(state->registers, after, sizeof after);
+}
+
+static void remove_bytes(State *state, const Instruction *call, int32_t size)
+{
+    set_stack_pointer(state, value_plus(state->registers[SP], size, call->word));
+    state->pushed = 0;
+}
+
+/* A call that may not come back is often the last thing in its procedure. */
+static bool starts_other_code(Walk *walk, const Instruction *instruction)
+{
+    const Instruction *next = instruction_after(walk->code, instruction);
+    return !next || (next->procedure && next->procedure->is_called) || symbol_at(walk->code, next->at);
+}
+
+static bool pass_unknown_callee(Walk *walk, const Call *call, const Summary *callee)
+{
+    State *state = &walk->state;
+    const Instruction *at = call->at;
+    note_reads(walk, ~(Registers)0);
+    walk->summary.may_end = true;
+    if (callee && !callee->exit_count && !callee->may_return && !callee->stray.at)
+        return false;
+    if (starts_other_code(walk, at) ||
+        (!at->compiler && callee && (callee->moves_return || callee->stray.offset > 0))) {
+        lose_path(walk);
+        return false;
+    }
+    bool caller_pops = call->cleanup.added > 0 || (call->cleanup.popped > 0 && at->compiler == BY_MICROSOFT_C);
+    bool is_certain = at->compiler && (caller_pops || (call->room == 0 && !at->first.reference) ||
+                                       (call->room == 0 && call->callee && call->callee->entry->compiler));
+    take_registers(walk, at, NULL);
+    remove_bytes(state, at, pushed_cs_size(call));
+    state->is_doubtful |= !is_certain;
+    return true;
+}
+
+static bool pass_known_callee(Walk *walk, const Call *call, const Exit *exit, int32_t pops)
+{
+    State *state = &walk->state;
+    const Summary *callee = &call->callee->summary;
+    walk->summary.may_end |= callee->may_end;
+    if (callee->may_end && !call->at->compiler && starts_other_code(walk, call->at)) {
+        lose_path(walk);
+        return false;
+    }
+    Value ax = state->registers[AX];
+    inherit_inputs(walk, call, callee);
+    take_registers(walk, call->at, callee);
+    remove_bytes(state, call->at, pops + pushed_cs_size(call));
+    if (exit->allocates_ax && ax.kind == CONSTANT) {
+        remove_bytes(state, call->at, -ax.number);
+        state->floor = is_stack_address(state->registers[SP]) ? state->registers[SP].number : 0;
+    } else if (exit->allocates_ax) {
+        set_stack_pointer(state, value_of_kind(UNKNOWN));
+    }
+    bool is_plain_return = exit->at->operation == OP_RETURN && exit->pops == exit->at->first.number;
+    state->is_doubtful |= call->fault != CLEANUP_AGREES || exit->is_far != call->is_far ||
+                          (!exit->is_sure && !(is_plain_return && call->at->compiler));
+    return true;
+}
+
+bool apply_call(Walk *walk, Instruction *instruction)
+{
+    if (instruction->target == instruction->at + instruction->length && !instruction->is_far &&
+        !instruction->compiler) {
+        push_value(&walk->state, instruction, value_of_kind(LOADED)); /* the way to read IP */
+        return true;
+    }
+    Call call = describe_call(walk, instruction);
+    const Summary *callee = call.callee && call.callee->progress == WALKED ? &call.callee->summary : NULL;
+    const Exit *exit = callee && (instruction->compiler || !callee->moves_return) ? only_exit(callee) : NULL;
+    int32_t pops = exit ? exit->pops : 0;
+    if (exit && call.callee == walk->hypothesis.callee)
+        pops = walk->hypothesis.pops;
+    else if (exit && exit->is_far == call.is_far)
+        judge_cleanup(walk->code, &call, pops);
+
+    if (walk->is_recording)
+        record_call(walk, &call);
+    return exit ? pass_known_callee(walk, &call, exit, pops) : pass_unknown_callee(walk, &call, callee);
+}
+
+bool apply_interrupt(Walk *walk, const Instruction *instruction)
+{
+    enum {
+        BASIC = 0x18,
+        REBOOT = 0x19,
+        TERMINATE = 0x20,
+        DOS = 0x21,
+        READ_DISK = 0x25,
+        WRITE_DISK = 0x26,
+        STAY = 0x27
+    };
+    enum { DOS_TERMINATE = 0x00, DOS_STAY = 0x31, DOS_EXIT = 0x4C };
+    State *state = &walk->state;
+    Value ax = state->registers[AX];
+    int32_t number = instruction->first.number & 0xFF;
+    int32_t function = ax.kind == CONSTANT || ax.kind == HIGH_BYTE ? (ax.number & 0xFF00) >> 8 : -1;
+
+    note_reads(walk, ~(Registers)0);
+    bool ends = number == BASIC || number == REBOOT || number == TERMINATE || number == STAY ||
+                (number == DOS && (function == DOS_TERMINATE || function == DOS_STAY || function == DOS_EXIT));
+    bool may_end = number > DOS || (number == DOS && function < 0);
+    walk->summary.may_end |= ends || may_end;
+    if (ends)
+        return false;
+    if (may_end && starts_other_code(walk, instruction)) {
+        lose_path(walk);
+        return false;
+    }
+
+    /* Any register may hold a result, but which of them do is not for us to claim. */
+    for (Register reg = AX; reg <= ES; reg++) {
+        Value *value = &state->registers[reg];
+        if (reg != SP && reg != BP && (value->kind != AT_ENTRY || reg == AX))
+            *value = (Value){.kind = (uint8_t)(reg == ES ? UNKNOWN : value_class(*value)), .origin = value->origin};
+    }
+    static const uint8_t loading_ds[] = {0x1B, 0x1C, 0x1F, 0x32, 0x5D, 0x63};
+    bool may_load_ds = may_end || (number == DOS && memchr(loading_ds, function, sizeof loading_ds));
+    if (may_load_ds && state->registers[DS].kind == FRAME)
+        state->registers[DS].kind = is_data_segment(walk->code, state->registers[DS]) ? UNKNOWN : COMPUTED;
+    if (number == READ_DISK || number == WRITE_DISK) {
+        Instruction flags = {.at = instruction->at, .width = 2, .word = instruction->word};
+        push_value(state, &flags, value_of_kind(COMPUTED));
+    }
+    return true;
+}

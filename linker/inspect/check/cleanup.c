@@ -1,0 +1,201 @@
+/* Decides whether caller and callee agree on who removes the arguments: first from the code around one call, and then,
+ * if the caller's stack is still off, by trying which callee's count would put it right. */
+#include "linker/inspect/check/walk.h"
+
+#include "linker/decoration.h"
+#include "linker/places.h"
+
+enum { CLEANUP_REACH = 16, MAX_SUSPECTS = 16 };
+
+Bytes callee_name(const Code *code, const Instruction *call)
+{
+    const Reference *reference = call->is_indirect ? NULL : call->first.reference;
+    const Symbol *symbol = reference && reference->symbol ? reference->symbol : symbol_at(code, call->target);
+    return symbol ? symbol_source_name(symbol) : bytes_of("");
+}
+
+bool takes_registers(Bytes name)
+{
+    Decoration decoration = undecorate(name).decoration;
+    return decoration == DECORATION_WATCOM || decoration == DECORATION_CPP;
+}
+
+static bool pops_into_scratch(const Instruction *instruction)
+{
+    return instruction->operation == OP_POP && instruction->first.kind == IN_REGISTER && instruction->first.reg <= BX;
+}
+
+Cleanup find_cleanup(Code *code, const Instruction *call)
+{
+    Cleanup cleanup = {0};
+    const Instruction *next = instruction_after(code, call);
+    for (unsigned i = 0; next && i < CLEANUP_REACH; i++) {
+        bool sets_sp = is_register(&next->first, SP);
+        if (sets_sp && next->operation == OP_ADD && next->second.kind == IMMEDIATE && next->second.number > 0 &&
+            next->second.number < SEGMENT_LIMIT) {
+            cleanup.added += next->second.number;
+        } else if (pops_into_scratch(next)) {
+            cleanup.popped += next->width;
+        } else if (next->operation == OP_JUMP && !cleanup.at) {
+            next = instruction_at(code, next->target);
+            continue;
+        } else if (cleanup.at || next->operation >= OP_INTERRUPT || (next->writes & BIT(SP))) {
+            cleanup.resets = next->operation == OP_LEAVE ||
+                             (sets_sp && (next->operation == OP_MOVE || next->operation == OP_LOAD_ADDRESS));
+            break;
+        }
+        if (!cleanup.at && cleanup.added + cleanup.popped > 0)
+            cleanup.at = next;
+        next = instruction_after(code, next);
+    }
+    return cleanup;
+}
+
+/* Compilers put an underscore before the names of just those functions whose caller removes the arguments. */
+static bool expects_callee_to_pop(const Code *code, const Call *call)
+{
+    Bytes name = callee_name(code, call->at);
+    if (!name.size || name.data[0] == '_' || module_at(code, call->at->at) == module_at(code, call->at->target))
+        return false;
+    if (call->at->compiler == BY_MICROSOFT_C)
+        return true;
+    /* Watcom's callers do remove a variable list, perhaps by POP or along with their frame. */
+    bool may_be_variadic = takes_registers(name);
+    return !may_be_variadic || !call->callee->summary.indexes_arguments;
+}
+
+static void set_fault(Call *call, CleanupFault fault, int32_t expected_pops)
+{
+    call->fault = fault;
+    call->expected_pops = expected_pops;
+}
+
+void judge_cleanup(const Code *code, Call *call, int32_t pops)
+{
+    const Exit *exit = only_exit(&call->callee->summary);
+    bool is_compiled = call->at->compiler != BY_ASSEMBLER;
+    if (exit->allocates_ax || pops < 0 || (!is_compiled && (!exit->is_sure || pops != exit->at->first.number)))
+        return;
+
+    /* Microsoft C saves no scratch register, so when it pops one it is removing an argument. */
+    int32_t removed = call->cleanup.added + (call->at->compiler == BY_MICROSOFT_C ? call->cleanup.popped : 0);
+    bool room_is_known = call->room != UNKNOWN_ROOM && (is_compiled || call->caller->is_called || call->pushed > 0);
+    int32_t used = argument_bytes(call);
+    if (pops > 0 && removed > 0 &&
+        ((room_is_known && pops + removed > call->room) || (is_compiled && removed == call->pushed))) {
+        set_fault(call, BOTH_POP, 0);
+    } else if (room_is_known && pops > call->room) {
+        set_fault(call, POPS_TOO_MUCH, call->pushed);
+    } else if (is_compiled && removed == 0 && pops < MIN(used, call->room) && pops < call->pushed &&
+               (pops > 0 || expects_callee_to_pop(code, call))) {
+        set_fault(call, POPS_TOO_LITTLE, MIN(used, call->room));
+    }
+}
+
+static bool is_off(const Walk *walk)
+{
+    const Summary *summary = &walk->summary;
+    if (walk->procedure->entry->compiler)
+        return walk->is_disturbed || walk->is_tangled;
+    if (!walk->procedure->is_called || !summary->stray.at || !summary->stray.is_sure)
+        return false;
+    for (unsigned i = 0; walk->is_tangled && i < summary->exit_count; i++)
+        if (summary->exits[i].is_sure)
+            return false;
+    return true;
+}
+
+static bool is_put_right(const Walk *walk)
+{
+    return !walk->is_disturbed && !walk->is_tangled && !walk->summary.stray.at &&
+           (walk->procedure->entry->compiler || walk->summary.exit_count == 1);
+}
+
+/* Whether there is any sign, besides the stack being off, that the caller expects the callee to remove this much. */
+static bool is_plausible(const Code *code, const Call *call, int32_t pops, int32_t wanted)
+{
+    int32_t used = argument_bytes(call);
+    int32_t removed = call->cleanup.added + call->cleanup.popped;
+    if (wanted == pops || wanted < 0 || wanted > call->room)
+        return false;
+    if (call->lacks_far_return && wanted == pops + call->at->word)
+        return true;
+    if (call->at->compiler)
+        return wanted < pops || (!call->cleanup.added && (pops > 0 || expects_callee_to_pop(code, call)));
+    if (wanted < pops)
+        return wanted + removed >= MIN(used, call->pushed);
+    return used > pops && (wanted + call->cleanup.added <= used || (removed == 0 && wanted == call->pushed));
+}
+
+typedef struct {
+    Hypothesis items[MAX_SUSPECTS];
+    unsigned count;
+} Suspects;
+
+static void add_suspect(Suspects *suspects, Hypothesis hypothesis)
+{
+    for (unsigned i = 0; i < suspects->count; i++)
+        if (suspects->items[i].callee == hypothesis.callee && suspects->items[i].pops == hypothesis.pops)
+            return;
+    if (suspects->count < MAX_SUSPECTS)
+        suspects->items[suspects->count++] = hypothesis;
+}
+
+/* Callees whose count differs from what they use come first. */
+static Suspects find_suspects(const Walk *walk, size_t first_call)
+{
+    Suspects suspects = {0};
+    for (unsigned round = 0; round < 2; round++) {
+        for (size_t c = first_call; c < walk->ck->calls.count; c++) {
+            const Call *call = &walk->ck->calls.items[c];
+            const Exit *exit = call->callee ? only_exit(&call->callee->summary) : NULL;
+            if (!exit || exit->allocates_ax || exit->is_far != call->is_far || call->fault != CLEANUP_AGREES ||
+                (exit->pops == argument_bytes(call)) != (round == 1))
+                continue;
+            const int32_t counts[] = {argument_bytes(call),
+                                      call->pushed,
+                                      0,
+                                      exit->pops - walk->summary.stray.offset,
+                                      exit->pops + call->at->word,
+                                      exit->pops - call->at->word};
+            for (size_t i = 0; i < COUNT_OF(counts); i++)
+                if (is_plausible(walk->code, call, exit->pops, counts[i]))
+                    add_suspect(&suspects, (Hypothesis){call->callee, counts[i]});
+        }
+    }
+    return suspects;
+}
+
+static void mark_calls(Walk *walk, size_t first_call, Hypothesis hypothesis)
+{
+    int32_t pops = hypothesis.callee->summary.exits[0].pops;
+    for (size_t c = first_call; c < walk->ck->calls.count; c++) {
+        Call *call = &walk->ck->calls.items[c];
+        if (call->callee != hypothesis.callee)
+            continue;
+        CleanupFault fault = call->cleanup.at && hypothesis.pops == 0 ? BOTH_POP : POPS_TOO_MUCH;
+        set_fault(call, hypothesis.pops > pops ? POPS_TOO_LITTLE : fault, hypothesis.pops);
+    }
+}
+
+void blame_callee(Walk *walk, size_t first_call, size_t first_access)
+{
+    if (!is_off(walk))
+        return;
+    Checker *ck = walk->ck;
+    for (size_t c = first_call; c < ck->calls.count; c++)
+        if (ck->calls.items[c].fault != CLEANUP_AGREES)
+            return;
+
+    Suspects suspects = find_suspects(walk, first_call);
+    /* The last round, with no hypothesis, brings back the plain results. */
+    for (unsigned i = 0; suspects.count && i <= suspects.count; i++) {
+        ck->calls.count = first_call;
+        ck->accesses.count = first_access;
+        Hypothesis hypothesis = i < suspects.count ? suspects.items[i] : (Hypothesis){0};
+        if (repeat_walk(walk, hypothesis) && hypothesis.callee && is_put_right(walk)) {
+            mark_calls(walk, first_call, hypothesis);
+            return;
+        }
+    }
+}

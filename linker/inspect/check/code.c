@@ -1,0 +1,169 @@
+/* Maps the images back to their pieces, and reads every fixup again for its true target, which the image cannot give
+ * after an overflow or in an overlay call. */
+#include "linker/inspect/check/code.h"
+
+#include "linker/fixup.h"
+#include "linker/places.h"
+#include "omf/comment.h"
+#include "omf/record.h"
+
+/* The comment is a processor digit, a model letter and option letters, such as "0sO". */
+static Producer producer_from_comment(Compiler compiler, OmfBytes text)
+{
+    static const struct {
+        uint8_t letter;
+        bool far_code, far_data;
+        const char *name;
+    } models[] = {{'s', false, false, "small"}, {'m', true, false, "medium"}, {'c', false, true, "compact"},
+                  {'l', true, true, "large"},   {'h', true, true, "huge"},    {'f', false, false, "flat"}};
+
+    for (size_t at = 0; at < MIN(text.size, 2); at++)
+        for (size_t i = 0; i < COUNT_OF(models); i++)
+            if (text.data[at] == models[i].letter)
+                return (Producer){compiler, models[i].name, models[i].far_code, models[i].far_data};
+    return (Producer){.compiler = compiler};
+}
+
+static Producer read_producer(const Module *module)
+{
+    OmfCursor records = omf_cursor(module->records);
+    OmfRecord record;
+    while (omf_next_record(&records, &record) && record.type != OMF_LEDATA) {
+        if (record.type != OMF_COMENT)
+            continue;
+        uint8_t class = omf_read_comment_class(&record.body);
+        if (class == OMF_COMMENT_MODEL)
+            return producer_from_comment(BY_MICROSOFT_C, omf_rest(&record.body));
+        if (class == OMF_COMMENT_WATCOM_MODEL)
+            return producer_from_comment(BY_WATCOM_C, omf_rest(&record.body));
+    }
+    return (Producer){.compiler = BY_ASSEMBLER};
+}
+
+Position position_of(const Code *code, unsigned overlay, int64_t address)
+{
+    const Image *image = &code->lk->images[overlay];
+    int64_t offset = address - image->start;
+    return offset >= 0 && offset < image->size ? code->image_starts[overlay] + (Position)offset : NOWHERE;
+}
+
+uint32_t address_at(const Code *code, Position at)
+{
+    unsigned overlay = code->cells[at].piece->segment->overlay;
+    return at - code->image_starts[overlay] + code->lk->images[overlay].start;
+}
+
+uint32_t offset_in_piece(const Code *code, Position at)
+{
+    return address_at(code, at) - (uint32_t)code->cells[at].piece->data_address;
+}
+
+Bytes bytes_from(const Code *code, Position at)
+{
+    unsigned overlay = code->cells[at].piece->segment->overlay;
+    const Image *image = &code->lk->images[overlay];
+    return bytes_after((Bytes){image->bytes, image->size}, at - code->image_starts[overlay]);
+}
+
+const Producer *producer_of(const Code *code, const Module *module)
+{
+    static const Producer linker = {.compiler = BY_ASSEMBLER};
+    return module ? &code->producers[module->number] : &linker;
+}
+
+const Producer *producer_at(const Code *code, Position at)
+{
+    return producer_of(code, code->cells[at].piece->module);
+}
+
+const Symbol *symbol_at(const Code *code, Position at)
+{
+    const Piece *piece = piece_of(code, at);
+    if (!piece)
+        return NULL;
+    uint32_t offset = offset_in_piece(code, at);
+    const Symbol *symbol = nearest_symbol(code->lk, piece, offset);
+    return symbol && symbol->offset == offset ? symbol : NULL;
+}
+
+static int64_t read_addend(const Block *block, const OmfFixup *fixup)
+{
+    OmfCursor c = omf_cursor(to_omf(block->bytes));
+    omf_bytes(&c, fixup->position);
+    if (fixup->location == OMF_BASE || omf_location_size(fixup->location) < 2)
+        return 0;
+    return fixup->location >= OMF_OFFSET32 ? (int64_t)(int32_t)omf_u32(&c) : omf_u16(&c);
+}
+
+static Position target_position(const Code *code, const Target *target, int64_t addend)
+{
+    int64_t offset = addend + target->displacement;
+    /* A 16-bit sum wraps, which is how `table - 2` is written. */
+    int64_t room = (int64_t)target->segment->address + target->segment->length - target->address;
+    if (offset >= room && offset >= SEGMENT_LIMIT / 2 && !target->segment->use32)
+        offset -= SEGMENT_LIMIT;
+    return position_of(code, target->segment->overlay, target->address + offset);
+}
+
+static void add_reference(Code *code, const FixupReader *reader, const Block *block, const OmfFixup *fixup, Position at)
+{
+    Target target = resolve_target(reader, &fixup->reference, block->piece->segment);
+    Reference reference = {.at = at,
+                           .home = block->piece,
+                           .symbol = target.symbol,
+                           .frame = NO_FRAME,
+                           .location = fixup->location,
+                           .self_relative = fixup->self_relative};
+    if (target.kind == TARGET_IN_SEGMENT && is_in_program(target.segment)) {
+        reference.target = target_position(code, &target, read_addend(block, fixup));
+        reference.piece = target.piece;
+        reference.frame_name = target.frame_name;
+        reference.address = target.address;
+        reference.frame = target.frame_is_fixed ? NO_FRAME : target.frame;
+        code->cells[reference.target].is_target |= fixup->location != OMF_BASE;
+    }
+    PUSH(code->lk->arena, code->references, reference);
+    code->cells[at].reference = (uint32_t)code->references.count;
+}
+
+static void map_block(Code *code, FixupReader *reader, const Block *block)
+{
+    const Piece *piece = block->piece;
+    if (block->is_iterated || !piece || !piece->is_live || !piece->segment || !is_in_program(piece->segment))
+        return;
+    int64_t address = (int64_t)piece->data_address + block->offset;
+    Position start = position_of(code, piece->segment->overlay, address);
+    if (!start || !position_of(code, piece->segment->overlay, address + block->size - 1))
+        return;
+
+    for (uint32_t i = 0; i < block->size; i++) {
+        code->cells[start + i].piece = piece;
+        code->cells[start + i].reference = 0;
+    }
+    OmfFixup fixup;
+    while (next_fixup(reader, block, &fixup))
+        if (fixup.position < block->size)
+            add_reference(code, reader, block, &fixup, start + fixup.position);
+}
+
+void map_code(Code *code, Linker *lk)
+{
+    const Group *dgroup = names_find(&lk->groups, bytes_of("DGROUP"));
+    *code = (Code){.lk = lk, .size = NOWHERE + 1, .dgroup = dgroup && dgroup->first ? dgroup->frame : NO_FRAME};
+
+    code->image_starts = NEW_ARRAY(lk->arena, Position, lk->overlay_count + 1);
+    for (unsigned overlay = 0; overlay <= lk->overlay_count; overlay++) {
+        code->image_starts[overlay] = code->size;
+        code->size += lk->images[overlay].size + 1; /* a gap, so that no code runs from one into the next */
+    }
+    code->cells = NEW_ARRAY(lk->arena, Cell, code->size);
+
+    code->producers = NEW_ARRAY(lk->arena, Producer, lk->modules.count + 1);
+    for (size_t m = 0; m < lk->modules.count; m++) {
+        const Module *module = lk->modules.items[m];
+        code->producers[module->number] = read_producer(module);
+        FixupReader reader = read_fixups(lk, module);
+        for (size_t b = 0; b < module->blocks.count; b++)
+            map_block(code, &reader, &module->blocks.items[b]);
+    }
+}

@@ -1,0 +1,86 @@
+/* The linked program as the check reads it: its bytes, the piece each came from, and what every fixup refers to. */
+#ifndef LINKER_INSPECT_CHECK_CODE_H
+#define LINKER_INSPECT_CHECK_CODE_H
+
+#include "linker/model.h"
+
+/* Numbers the bytes of the root and then of each overlay, since overlays share their addresses. */
+typedef uint32_t Position;
+enum { NOWHERE = 0, NO_FRAME = INT32_MIN };
+
+typedef enum { BY_ASSEMBLER, BY_MICROSOFT_C, BY_WATCOM_C } Compiler;
+
+typedef struct {
+    Compiler compiler;
+    const char *model; /* such as "small"; NULL unless it is one of the standard ones */
+    bool far_code, far_data;
+} Producer;
+
+typedef struct {
+    Position at, target;  /* the target is NOWHERE unless it lies in an image */
+    const Piece *home;    /* that holds the fixup */
+    const Piece *piece;   /* of the target; NULL for a group, an absolute or an undefined name */
+    const Symbol *symbol; /* if an external is named */
+    const Name *frame_name;
+    int32_t address, frame; /* the target without displacement; NO_FRAME if it is not in the program */
+    uint8_t location;       /* an OmfLocation */
+    bool self_relative;
+} Reference;
+
+typedef struct Instruction Instruction;
+
+typedef struct {
+    const Piece *piece; /* NULL unless a plain data record wrote the byte */
+    Instruction *instruction;
+    uint32_t reference; /* 1 + the index of the fixup that starts here */
+    bool is_target;     /* of some fixup */
+} Cell;
+
+typedef struct {
+    Linker *lk;
+    Cell *cells;
+    Position size;
+    Position *image_starts; /* by overlay */
+    Producer *producers;    /* by module number */
+    VECTOR(Reference) references;
+    int32_t dgroup; /* its frame, or NO_FRAME */
+} Code;
+
+void map_code(Code *code, Linker *lk);
+
+/* NOWHERE if the address is outside that image. */
+Position position_of(const Code *code, unsigned overlay, int64_t address);
+
+/* These four take a position that has a piece. */
+uint32_t address_at(const Code *code, Position at);
+uint32_t offset_in_piece(const Code *code, Position at);
+Bytes bytes_from(const Code *code, Position at);
+const Producer *producer_at(const Code *code, Position at);
+
+const Producer *producer_of(const Code *code, const Module *module);
+
+/* The symbol defined at exactly this position, or NULL. */
+const Symbol *symbol_at(const Code *code, Position at);
+
+static inline const Piece *piece_of(const Code *code, Position at)
+{
+    return at < code->size ? code->cells[at].piece : NULL;
+}
+
+static inline const Module *module_at(const Code *code, Position at)
+{
+    return piece_of(code, at) ? piece_of(code, at)->module : NULL;
+}
+
+static inline const Reference *reference_at(const Code *code, Position at)
+{
+    return at < code->size && code->cells[at].reference ? &code->references.items[code->cells[at].reference - 1] : NULL;
+}
+
+static inline bool is_offset(const Reference *reference)
+{
+    return reference->location == OMF_OFFSET16 || reference->location == OMF_LOADER_OFFSET16 ||
+           reference->location == OMF_OFFSET32 || reference->location == OMF_LOADER_OFFSET32;
+}
+
+#endif

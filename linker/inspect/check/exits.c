@@ -1,0 +1,134 @@
+/* Sorts the ways out of a procedure: proper returns, returns with the stack off, and paths that cannot be followed. */
+#include "linker/inspect/check/walk.h"
+
+void lose_path(Walk *walk)
+{
+    if (!walk->is_recording)
+        return;
+    Value sp = walk->state.registers[SP];
+    bool took_return_address =
+        (is_stack_address(sp) && sp.number > 0) || !is_incoming(read_stack(&walk->state, 0, 2), 0);
+    walk->summary.may_end = true;
+    walk->summary.may_return = true;
+    walk->summary.moves_return |= took_return_address;
+    note_reads(walk, ~(Registers)0);
+}
+
+static void add_registers(Walk *walk, const State *state)
+{
+    Summary *summary = &walk->summary;
+    summary->stored |= state->stored;
+    for (Register reg = AX; reg < REGISTER_COUNT; reg++) {
+        Value value = state->registers[reg];
+        summary->registers[reg] = summary->exit_count ? join_values(walk->code, summary->registers[reg], value) : value;
+        if (reg != SP && reg != CS && !(summary->changed & BIT(reg)) && is_changed(walk->code, state, reg)) {
+            summary->changed |= BIT(reg);
+            summary->changed_at[reg] = value.origin;
+        }
+    }
+}
+
+static void add_exit(Walk *walk, const State *state, Exit exit)
+{
+    Summary *summary = &walk->summary;
+    add_registers(walk, state);
+    for (unsigned i = 0; i < summary->exit_count; i++) {
+        Exit *known = &summary->exits[i];
+        if (known->is_far == exit.is_far && known->pops == exit.pops && known->allocates_ax == exit.allocates_ax) {
+            if (exit.is_sure && !known->is_sure)
+                *known = exit;
+            return;
+        }
+    }
+    if (summary->exit_count < MAX_EXITS)
+        summary->exits[summary->exit_count++] = exit;
+}
+
+/* `removed` counts what the instruction itself takes off the stack, less the return address. */
+static void add_proper_exit(Walk *walk, const Instruction *instruction, bool is_far, int32_t removed)
+{
+    Value sp = walk->state.registers[SP];
+    add_exit(walk, &walk->state,
+             (Exit){instruction, sp.number + removed, is_far, !walk->state.is_doubtful, sp.kind == ALLOCATED});
+}
+
+/* A compiler's return is right even if a callee has upset the stack, and so are the registers that it keeps. */
+static void add_compiled_exit(Walk *walk, const Instruction *instruction)
+{
+    State state;
+    start_state(&state);
+    for (Register reg = AX; reg <= BX; reg++)
+        state.registers[reg] = value_of_kind(UNKNOWN);
+    state.registers[ES] = value_of_kind(UNKNOWN);
+    add_exit(walk, &state, (Exit){instruction, instruction->first.number, instruction->is_far, true, false});
+}
+
+static bool may_be_jump(const Walk *walk, Value top)
+{
+    if (walk->previous && walk->previous->at == top.origin)
+        return true;
+    return top.kind == UNKNOWN || value_class(top) == LOADED;
+}
+
+static void add_stray_exit(Walk *walk, const Instruction *instruction, Value top)
+{
+    const State *state = &walk->state;
+    StrayExit stray = {instruction, state->registers[SP].number, top, !state->is_doubtful, false};
+    if (stray.offset < 0) {
+        stray.may_be_jump = may_be_jump(walk, top);
+        lose_path(walk);
+    }
+    StrayExit *known = &walk->summary.stray;
+    if (!known->at || stray.is_sure > known->is_sure ||
+        (stray.is_sure == known->is_sure && stray.may_be_jump < known->may_be_jump))
+        *known = stray;
+    walk->summary.may_end = true;
+}
+
+/* Where SP was lowered by AX, pushes are not tracked, so a probe is known by having taken its return address. */
+static bool is_probe_return(const Walk *walk)
+{
+    for (Register reg = AX; reg <= DI; reg++)
+        if (is_incoming(walk->state.registers[reg], 0))
+            return walk->state.registers[SP].kind == ALLOCATED;
+    return false;
+}
+
+void leave_by_return(Walk *walk, const Instruction *instruction)
+{
+    const State *state = &walk->state;
+    if (!walk->is_recording)
+        return;
+    Value sp = state->registers[SP];
+    Value top = stack_top(state, 0, 2);
+    Value second = stack_top(state, instruction->width, 2);
+    int32_t removed = instruction->first.number;
+
+    if (is_probe_return(walk) ||
+        (is_incoming(top, 0) && (!instruction->is_far || is_incoming(second, instruction->width)))) {
+        add_proper_exit(walk, instruction, instruction->is_far, removed);
+    } else if (is_incoming(top, 0) && second.kind == CODE_SEGMENT) {
+        add_proper_exit(walk, instruction, false, removed + instruction->width);
+    } else if (walk->procedure->entry->compiler && instruction->compiler) {
+        walk->is_disturbed |= is_stack_address(sp) && !state->is_doubtful;
+        add_compiled_exit(walk, instruction);
+    } else if (!is_stack_address(sp) && !state->stack_switched && is_incoming(read_stack(state, 0, 2), 0)) {
+        add_exit(walk, state, (Exit){instruction, removed, instruction->is_far, false, false});
+    } else if (is_stack_address(sp) && sp.number != 0 && !find_slot(state, 0) &&
+               (sp.number < 0 || is_incoming(top, sp.number))) {
+        add_stray_exit(walk, instruction, top);
+    } else {
+        lose_path(walk);
+    }
+}
+
+void leave_by_jump(Walk *walk, const Instruction *instruction)
+{
+    const State *state = &walk->state;
+    Value sp = state->registers[SP];
+    bool returns = instruction->first.kind == IN_REGISTER && is_incoming(state->registers[instruction->first.reg], 0);
+    if (walk->is_recording && returns && (is_stack_address(sp) || sp.kind == ALLOCATED))
+        add_proper_exit(walk, instruction, false, -instruction->width);
+    else
+        lose_path(walk);
+}

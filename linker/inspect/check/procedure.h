@@ -1,0 +1,150 @@
+/* What the walk learns of procedures and calls, and what the rules judge. */
+#ifndef LINKER_INSPECT_CHECK_PROCEDURE_H
+#define LINKER_INSPECT_CHECK_PROCEDURE_H
+
+#include "linker/inspect/check/state.h"
+
+/* A procedure's inputs: AX, DX, BX and CX, which is Watcom's order, then the words of the stack from SP upwards.
+ * A far pointer's segment is the input after its offset. */
+enum { REGISTER_INPUTS = 4, INPUT_COUNT = 24, NO_INPUT = 31 };
+typedef uint32_t Inputs;
+
+static inline Register input_register(unsigned input)
+{
+    static const Register order[REGISTER_INPUTS] = {AX, DX, BX, CX};
+    return order[input];
+}
+
+typedef struct {
+    const Instruction *at;
+    int32_t pops; /* bytes removed besides the return address */
+    bool is_far;
+    bool is_sure;      /* the path to it rests on no guess */
+    bool allocates_ax; /* it also lowers SP by AX */
+} Exit;
+
+/* A return that finds something other than the return address on top of the stack. */
+typedef struct {
+    const Instruction *at; /* NULL if there is none */
+    int32_t offset;        /* of SP: negative if too much is left */
+    Value top;
+    bool is_sure;
+    bool may_be_jump; /* the top could be an address that was pushed in order to go there */
+} StrayExit;
+
+enum { MAX_EXITS = 4 };
+
+typedef struct {
+    Exit exits[MAX_EXITS]; /* one of each form */
+    unsigned exit_count;
+    StrayExit stray;
+    bool may_end;      /* some path ends the program, or cannot be followed */
+    bool may_return;   /* by a path that cannot be followed */
+    bool moves_return; /* it may return to somewhere other than after the call */
+
+    Value registers[REGISTER_COUNT]; /* on return */
+    Registers changed, stored;
+    Position changed_at[REGISTER_COUNT];
+
+    Registers reads;   /* whose values at entry it may use */
+    int32_t stack_end; /* of the incoming bytes that it uses, the return address included */
+    Position stack_end_at;
+    bool indexes_arguments; /* it takes the address of one, so it may use more */
+    Inputs used, near_pointers, far_pointers;
+    Position pointer_at[INPUT_COUNT];
+} Summary;
+
+typedef enum { NOT_WALKED, BEING_WALKED, WALKED } Progress;
+
+struct Procedure {
+    Instruction *entry;
+    Progress progress;
+    bool is_called;  /* so that its stack starts with a return address */
+    bool is_trusted; /* surely code, and not data that happens to decode */
+    bool is_counted;
+    int32_t data_frame; /* in DS at entry, if all its callers agree; else NO_FRAME */
+    bool has_data_frame;
+    uint32_t reported; /* a bit for each FindingKind */
+    Summary summary;
+};
+
+typedef enum { PASSES_UNKNOWN, PASSES_NUMBER, PASSES_OFFSET, PASSES_SEGMENT, PASSES_NOTHING } Passed;
+
+typedef enum {
+    CLEANUP_AGREES,
+    BOTH_POP,
+    POPS_TOO_MUCH,
+    POPS_TOO_LITTLE,
+} CleanupFault;
+
+/* What the caller does to the stack right after a call. */
+typedef struct {
+    const Instruction *at;
+    int32_t added, popped; /* bytes removed by arithmetic on SP, and by POP into a scratch register */
+    bool resets;           /* it restores SP from BP, which removes whatever is there */
+} Cleanup;
+
+enum { UNKNOWN_ROOM = INT32_MAX };
+
+typedef struct {
+    Instruction *at;
+    Procedure *caller, *callee; /* the callee is NULL if it is not known */
+    bool is_far;                /* by its opcode, or by PUSH CS */
+    bool may_be_far;            /* a near call right after a push of what may be a segment */
+    int32_t pushed;             /* bytes, since the caller's last call */
+    int32_t room;               /* the most that can be arguments, or UNKNOWN_ROOM */
+    int32_t plain;              /* bytes on top of the stack that are surely no return address */
+    Cleanup cleanup;
+    CleanupFault fault;
+    int32_t expected_pops;      /* with a fault: what would suit the caller */
+    bool lacks_far_return;      /* PUSH CS, for a callee that leaves it on the stack */
+    Registers untouched, saved; /* the caller's, that hold their values at entry; that are on its stack */
+    Value ds;
+    uint8_t passed[INPUT_COUNT]; /* each a Passed; stack words count from the first argument */
+} Call;
+
+/* An access to a variable through a segment register. */
+typedef struct {
+    const Instruction *at;
+    const Operand *operand;
+    const Procedure *procedure;
+    Value segment;
+} Access;
+
+typedef struct Walk Walk;
+
+typedef struct {
+    Code code;
+    Arena *arena;
+    VECTOR(Procedure *) procedures; /* callees before their callers */
+    VECTOR(Call) calls;             /* likewise, by caller */
+    VECTOR(Access) accesses;
+
+    uint64_t steps_left; /* keeps the time linear where many procedures share their code */
+    uint32_t walk_count;
+    Node *spare_nodes;
+    Walk *spare_walks;
+} Checker;
+
+static inline int32_t return_size(const Instruction *at, bool is_far)
+{
+    return at->word * (is_far ? 2 : 1);
+}
+
+/* The bytes of arguments that the callee is seen to use. */
+static inline int32_t argument_bytes(const Call *call)
+{
+    int32_t end = (int32_t)round_up((uint64_t)call->callee->summary.stack_end, call->at->word);
+    return MAX(end - return_size(call->at, call->is_far), 0);
+}
+
+/* The one form that all its returns have; NULL if it has none, or several. */
+static inline const Exit *only_exit(const Summary *summary)
+{
+    return summary->exit_count == 1 ? &summary->exits[0] : NULL;
+}
+
+/* Walks everything that can be reached, and fills the three lists. */
+void find_procedures(Checker *ck);
+
+#endif

@@ -1,0 +1,217 @@
+/* The values that the check tracks, and how they combine where paths meet. */
+#include "linker/inspect/check/state.h"
+
+enum { FARTHEST_OFFSET = 1 << 24, SLOTS_KEPT_FOR_PUSHES = 14 };
+
+bool is_data_segment(const Code *code, Value value)
+{
+    return value.kind == DATA_SEGMENT || is_entry_value(value, DS) || is_entry_value(value, SS) ||
+           (value.kind == FRAME && value.number == code->dgroup);
+}
+
+ValueKind value_class(Value value)
+{
+    switch (value.kind) {
+    case AT_ENTRY:
+        return value.base == SP ? COMPUTED : UNKNOWN;
+    case UNKNOWN:
+    case DATA_SEGMENT:
+        return UNKNOWN;
+    case LOADED:
+    case ADDRESS:
+        return LOADED;
+    case INCOMING:
+        return value.base == 0 ? LOADED : COMPUTED;
+    default:
+        return COMPUTED;
+    }
+}
+
+static ValueKind class_in_join(const Code *code, Value value)
+{
+    return is_data_segment(code, value) ? UNKNOWN : value_class(value);
+}
+
+static bool has_high_byte(Value value)
+{
+    return value.kind == CONSTANT || value.kind == HIGH_BYTE;
+}
+
+Value join_values(const Code *code, Value a, Value b)
+{
+    if (same_value(a, b))
+        return a;
+    if (is_data_segment(code, a) && is_data_segment(code, b))
+        return value_of_kind(DATA_SEGMENT);
+    if (has_high_byte(a) && has_high_byte(b) && (a.number & 0xFF00) == (b.number & 0xFF00))
+        return (Value){.kind = HIGH_BYTE, .number = a.number & 0xFF00, .origin = a.origin};
+    ValueKind first = class_in_join(code, a);
+    ValueKind second = class_in_join(code, b);
+    return (Value){.kind = (uint8_t)MAX(first, second), .origin = second > first ? b.origin : a.origin};
+}
+
+Value value_plus(Value value, int64_t amount, unsigned word)
+{
+    int64_t sum = value.number + amount;
+    if (word == 2)
+        sum = (int16_t)sum;
+    bool adds = value.kind == AT_ENTRY || value.kind == INCOMING || value.kind == CONSTANT || value.kind == ALLOCATED;
+    if (adds && sum > -FARTHEST_OFFSET && sum < FARTHEST_OFFSET)
+        value.number = (int32_t)sum;
+    else if (amount != 0)
+        value = (Value){.kind = (uint8_t)value_class(value), .origin = value.origin};
+    return value;
+}
+
+bool is_changed(const Code *code, const State *state, Register reg)
+{
+    Value value = state->registers[reg];
+    if (value.kind == UNKNOWN || is_entry_value(value, reg))
+        return false;
+    /* A DS from a variable is as likely DGROUP as not, and ES is often a copy of DS. */
+    if (reg == DS && (is_data_segment(code, value) || value.kind == LOADED || is_entry_value(value, ES)))
+        return false;
+    if (reg == DS && value.kind == CODE_SEGMENT && piece_of(code, value.origin))
+        return piece_of(code, value.origin)->segment->frame != code->dgroup && !code->lk->is_flat;
+    return value.kind != LOADED || !(state->stored & BIT(reg));
+}
+
+void start_state(State *state)
+{
+    *state = (State){0};
+    for (Register reg = AX; reg < REGISTER_COUNT; reg++)
+        state->registers[reg] = entry_value(reg, 0);
+    state->registers[CS] = value_of_kind(CODE_SEGMENT);
+}
+
+void note_stored(State *state, Value value)
+{
+    if (value.kind == AT_ENTRY)
+        state->stored |= BIT(value.base);
+}
+
+const Slot *find_slot(const State *state, int32_t offset)
+{
+    for (unsigned i = state->slot_count; i-- > 0;)
+        if (state->slots[i].offset == offset)
+            return &state->slots[i];
+    return NULL;
+}
+
+static bool overlaps(const Slot *slot, int32_t offset, unsigned size)
+{
+    return slot->offset < offset + (int32_t)size && offset < slot->offset + slot->size;
+}
+
+Value read_stack(const State *state, int32_t offset, unsigned size)
+{
+    for (unsigned i = state->slot_count; i-- > 0;) {
+        const Slot *slot = &state->slots[i];
+        if (overlaps(slot, offset, size))
+            return slot->offset == offset && slot->size >= size ? slot->value : value_of_kind(UNKNOWN);
+    }
+    return offset >= 0 && offset <= INT16_MAX ? (Value){.kind = INCOMING, .base = (int16_t)offset}
+                                              : value_of_kind(UNKNOWN);
+}
+
+Value stack_top(const State *state, int32_t above, unsigned size)
+{
+    Value sp = state->registers[SP];
+    return is_stack_address(sp) ? read_stack(state, sp.number + above, size) : value_of_kind(UNKNOWN);
+}
+
+static void remove_slot(State *state, unsigned index)
+{
+    state->slot_count--;
+    state->slots[index] = state->slots[state->slot_count];
+}
+
+void write_stack(State *state, int32_t offset, unsigned size, Value value)
+{
+    for (unsigned i = state->slot_count; i-- > 0;)
+        if (overlaps(&state->slots[i], offset, size))
+            remove_slot(state, i);
+
+    bool is_variable = offset < 0 && offset != state->registers[SP].number && value.kind != AT_ENTRY;
+    if (state->slot_count < (is_variable ? MAX_SLOTS - SLOTS_KEPT_FOR_PUSHES : MAX_SLOTS)) {
+        state->slots[state->slot_count++] = (Slot){offset, (uint8_t)size, value};
+    } else {
+        note_stored(state, value);
+        state->is_doubtful |= offset >= 0;
+    }
+}
+
+Registers saved_registers(const State *state)
+{
+    Registers saved = 0;
+    for (unsigned i = 0; i < state->slot_count; i++)
+        if (state->slots[i].value.kind == AT_ENTRY && state->slots[i].value.number == 0)
+            saved |= BIT(state->slots[i].value.base);
+    return saved;
+}
+
+void set_stack_pointer(State *state, Value value)
+{
+    Value old = state->registers[SP];
+    if (!is_stack_address(value)) {
+        state->registers[SP] = value.kind == ALLOCATED ? value : value_of_kind(UNKNOWN);
+        state->pushed = 0;
+        return;
+    }
+    state->registers[SP] = value;
+    if (is_stack_address(old) && value.number <= old.number) {
+        state->pushed += old.number - value.number;
+        return;
+    }
+    state->pushed = 0;
+    state->floor = MIN(MAX(state->floor, value.number), 0);
+    for (unsigned i = state->slot_count; i-- > 0;)
+        if (state->slots[i].offset < MIN(value.number, 0))
+            remove_slot(state, i);
+}
+
+static bool join_into(const Code *code, Value *into, Value from)
+{
+    if (same_value(*into, from))
+        return false;
+    Value old = *into;
+    *into = join_values(code, old, from);
+    return !same_value(old, *into);
+}
+
+static bool join_slots(const Code *code, State *into, const State *from)
+{
+    bool changed = false;
+    for (unsigned i = into->slot_count; i-- > 0;) {
+        Slot *slot = &into->slots[i];
+        changed |= join_into(code, &slot->value, read_stack(from, slot->offset, slot->size));
+    }
+    /* An argument or return address that only the other path overwrote is no longer the incoming one. */
+    for (unsigned i = 0; i < from->slot_count; i++) {
+        const Slot *slot = &from->slots[i];
+        if (slot->offset < 0 || into->slot_count == MAX_SLOTS)
+            continue;
+        Value old = read_stack(into, slot->offset, slot->size);
+        if (is_incoming(old, slot->offset) && join_into(code, &old, slot->value)) {
+            write_stack(into, slot->offset, slot->size, old);
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+bool join_states(const Code *code, State *into, const State *from)
+{
+    bool changed = (from->stored & ~into->stored) || from->floor > into->floor || from->pushed < into->pushed ||
+                   from->is_doubtful > into->is_doubtful || from->stack_switched > into->stack_switched;
+    into->stored |= from->stored;
+    into->floor = MAX(into->floor, from->floor);
+    into->pushed = MIN(into->pushed, from->pushed);
+    into->is_doubtful |= from->is_doubtful;
+    into->stack_switched |= from->stack_switched;
+
+    for (Register reg = AX; reg < REGISTER_COUNT; reg++)
+        changed |= join_into(code, &into->registers[reg], from->registers[reg]);
+    bool slots_changed = join_slots(code, into, from);
+    return changed || slots_changed;
+}

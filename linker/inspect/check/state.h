@@ -1,0 +1,110 @@
+/* What is known, at one point of a procedure, of the registers and the stack. Stack offsets count from SP at entry. */
+#ifndef LINKER_INSPECT_CHECK_STATE_H
+#define LINKER_INSPECT_CHECK_STATE_H
+
+#include "linker/inspect/check/decode.h"
+
+/* Where paths with different values meet, the result is the later of their classes among the first three. */
+typedef enum {
+    UNKNOWN,  /* may be anything, what a register held at entry included */
+    COMPUTED, /* on some path a new value, and not an address of code */
+    LOADED,   /* on some path read from memory, or an address */
+
+    AT_ENTRY,     /* what register `base` held at entry, plus `number` */
+    INCOMING,     /* what the stack held at offset `base` at entry, plus `number` */
+    CONSTANT,     /* `number` */
+    HIGH_BYTE,    /* a constant whose low byte is not known */
+    ADDRESS,      /* the offset of position `number` */
+    FRAME,        /* the segment value of frame `number` */
+    CODE_SEGMENT, /* CS */
+    DATA_SEGMENT, /* DGROUP, or else DS or SS as they were at entry */
+    ALLOCATED,    /* SP at entry, plus `number`, less AX at entry: the work of a stack probe */
+} ValueKind;
+
+typedef struct {
+    uint8_t kind; /* a ValueKind */
+    int16_t base;
+    int32_t number;
+    Position origin; /* the instruction that put it here */
+} Value;
+
+typedef struct {
+    int32_t offset;
+    uint8_t size;
+    Value value;
+} Slot;
+
+enum { MAX_SLOTS = 28 };
+
+typedef struct {
+    Value registers[REGISTER_COUNT];
+    Registers stored;    /* their values at entry may be in memory, so that a load may restore them */
+    int32_t floor;       /* arguments lie below this: under the saved registers and the variables */
+    int32_t pushed;      /* bytes, since the last call or removal */
+    bool is_doubtful;    /* the path rests on a guess, such as that an unknown procedure left the stack alone */
+    bool stack_switched; /* SP or SS was loaded from somewhere else */
+    uint8_t slot_count;
+    Slot slots[MAX_SLOTS];
+} State;
+
+static inline Value value_of_kind(ValueKind kind)
+{
+    return (Value){.kind = (uint8_t)kind};
+}
+
+static inline Value entry_value(Register reg, int32_t plus)
+{
+    return (Value){.kind = AT_ENTRY, .base = (int16_t)reg, .number = plus};
+}
+
+static inline bool is_entry_value(Value value, Register reg)
+{
+    return value.kind == AT_ENTRY && value.base == (int16_t)reg && value.number == 0;
+}
+
+static inline bool is_stack_address(Value value)
+{
+    return value.kind == AT_ENTRY && value.base == SP;
+}
+
+static inline bool is_incoming(Value value, int32_t offset)
+{
+    return value.kind == INCOMING && value.base == offset && value.number == 0;
+}
+
+static inline bool same_value(Value a, Value b)
+{
+    return a.kind == b.kind && a.base == b.base && a.number == b.number;
+}
+
+/* True for a value that compiled code could take for its data segment. */
+bool is_data_segment(const Code *code, Value value);
+
+/* UNKNOWN, COMPUTED or LOADED. */
+ValueKind value_class(Value value);
+Value join_values(const Code *code, Value a, Value b);
+Value value_plus(Value value, int64_t amount, unsigned word);
+
+/* True if the register, on some path, surely differs from what it was at entry. */
+bool is_changed(const Code *code, const State *state, Register reg);
+
+void start_state(State *state);
+
+/* Gives true if `into` changed. */
+bool join_states(const Code *code, State *into, const State *from);
+
+/* NULL if nothing was written there. */
+const Slot *find_slot(const State *state, int32_t offset);
+Value read_stack(const State *state, int32_t offset, unsigned size);
+void write_stack(State *state, int32_t offset, unsigned size, Value value);
+
+/* The value `above` bytes over SP; UNKNOWN if SP is not known. */
+Value stack_top(const State *state, int32_t above, unsigned size);
+
+/* The registers whose values at entry are on the stack. */
+Registers saved_registers(const State *state);
+
+void set_stack_pointer(State *state, Value value);
+void note_stored(State *state, Value value);
+
+#endif

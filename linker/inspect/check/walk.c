@@ -1,0 +1,320 @@
+/* Runs a procedure's code on abstract states until they settle, then once more to record what holds.
+ * A walk that meets a new callee waits on a list while that is walked, so that no program can exhaust our own stack. */
+#include "linker/inspect/check/walk.h"
+
+enum { MAX_DEPTHS = 3, MAX_STEPS = 1 << 18, MAX_TABLE_LEAD = 2 };
+
+/* The state at a jump's target. Paths that arrive with different depths of stack are kept apart. */
+struct Node {
+    const Walk *walk;
+    Instruction *at;
+    Node *next_here; /* the innermost walk's come first */
+    Node *next_in_walk, *next_in_queue;
+    bool is_queued;
+    State state;
+};
+
+static void enqueue(Walk *walk, Node *node)
+{
+    if (node->is_queued)
+        return;
+    node->is_queued = true;
+    node->next_in_queue = NULL;
+    *(walk->queue ? &walk->queue_end->next_in_queue : &walk->queue) = node;
+    walk->queue_end = node;
+}
+
+static void add_node(Walk *walk, Instruction *at, const State *state)
+{
+    Checker *ck = walk->ck;
+    Node *node = ck->spare_nodes ? ck->spare_nodes : NEW(ck->arena, Node);
+    ck->spare_nodes = node->next_in_walk;
+    node->walk = walk;
+    node->at = at;
+    node->next_here = at->nodes;
+    node->next_in_walk = walk->nodes;
+    node->is_queued = false;
+    node->state = *state;
+    at->nodes = walk->nodes = node;
+    enqueue(walk, node);
+}
+
+static void release_nodes(Walk *walk)
+{
+    while (walk->nodes) {
+        Node *node = walk->nodes;
+        walk->nodes = node->next_in_walk;
+        node->at->nodes = node->next_here;
+        node->next_in_walk = walk->ck->spare_nodes;
+        walk->ck->spare_nodes = node;
+    }
+}
+
+/* Gives the number of other depths if there is no node for this one, and otherwise 0. */
+static unsigned merge_or_count(Walk *walk, Instruction *to, const State *state)
+{
+    unsigned depths = 0;
+    for (Node *node = to->nodes; node && node->walk == walk; node = node->next_here, depths++) {
+        if (same_value(node->state.registers[SP], state->registers[SP])) {
+            if (join_states(walk->code, &node->state, state))
+                enqueue(walk, node);
+            return 0;
+        }
+    }
+    if (depths < MAX_DEPTHS || state->registers[SP].kind == UNKNOWN) {
+        add_node(walk, to, state);
+        return 0;
+    }
+    return depths;
+}
+
+static void flow_to(Walk *walk, Position target)
+{
+    Instruction *to = instruction_at(walk->code, target);
+    if (!to) {
+        lose_path(walk);
+    } else if (!walk->is_recording && merge_or_count(walk, to, &walk->state)) {
+        State state = walk->state;
+        set_stack_pointer(&state, value_of_kind(UNKNOWN));
+        merge_or_count(walk, to, &state);
+    }
+}
+
+static bool take_step(Walk *walk)
+{
+    if (walk->steps >= MAX_STEPS || !walk->ck->steps_left)
+        return false;
+    walk->steps++;
+    walk->ck->steps_left--;
+    return true;
+}
+
+static const Reference *table_entry(const Walk *walk, const Instruction *jump, Position at)
+{
+    const Reference *entry = reference_at(walk->code, at);
+    const Piece *piece =
+        entry && is_offset(entry) && !entry->self_relative ? piece_of(walk->code, entry->target) : NULL;
+    return piece && piece->segment == walk->code->cells[jump->at].piece->segment ? entry : NULL;
+}
+
+/* A table is a run of fixups that lead into this segment, up to the next place that something else refers to. */
+static bool follow_table(Walk *walk, const Instruction *jump)
+{
+    const Operand *memory = &jump->first;
+    if (jump->is_far || memory->kind != IN_MEMORY || !memory->reference || !memory->reference->target ||
+        (memory->reg == NO_REGISTER && memory->index == NO_REGISTER))
+        return false;
+    Position at = memory->reference->target;
+    for (unsigned lead = 0; lead < MAX_TABLE_LEAD && !table_entry(walk, jump, at); lead++)
+        at += jump->width;
+    const Reference *entry = table_entry(walk, jump, at);
+    if (!entry)
+        return false;
+
+    /* An index that starts at 1 would make the end of a table before this one look like its start. */
+    walk->state.is_doubtful |= !jump->compiler && table_entry(walk, jump, at - jump->width);
+    while (entry && take_step(walk)) {
+        flow_to(walk, entry->target);
+        at += jump->width;
+        entry = table_entry(walk, jump, at);
+        if (entry && walk->code->cells[at].is_target)
+            entry = NULL;
+    }
+    return true;
+}
+
+static void follow_branch(Walk *walk, Instruction *branch)
+{
+    Value sp = walk->state.registers[SP];
+    if (walk->is_recording && is_stack_address(sp) && !(branch->compiler && walk->state.is_doubtful)) {
+        walk->is_tangled |= branch->seen_by == walk->number && branch->seen_depth != sp.number;
+        branch->seen_by = walk->number;
+        branch->seen_depth = sp.number;
+    }
+    apply_instruction(walk, branch);
+    flow_to(walk, branch->at + branch->length);
+    flow_to(walk, branch->target);
+}
+
+/* Gives true if control goes on to the next instruction. */
+static bool run_instruction(Walk *walk, Instruction *instruction)
+{
+    instruction->is_reached = true;
+    note_inputs(walk, instruction);
+    switch (instruction->operation) {
+    case OP_CALL:
+        return apply_call(walk, instruction);
+    case OP_INTERRUPT:
+        return apply_interrupt(walk, instruction);
+    case OP_BRANCH:
+        follow_branch(walk, instruction);
+        return false;
+    case OP_JUMP:
+        if (!instruction->is_indirect)
+            flow_to(walk, instruction->target);
+        else if (!follow_table(walk, instruction))
+            leave_by_jump(walk, instruction);
+        return false;
+    case OP_RETURN:
+        leave_by_return(walk, instruction);
+        return false;
+    default:
+        apply_instruction(walk, instruction);
+        return true;
+    }
+}
+
+Procedure *procedure_at(Checker *ck, Instruction *entry)
+{
+    if (!entry->procedure) {
+        entry->procedure = NEW(ck->arena, Procedure);
+        entry->procedure->entry = entry;
+    }
+    return entry->procedure;
+}
+
+static Procedure *new_callee(Walk *walk, const Instruction *call)
+{
+    Instruction *entry = call->operation == OP_CALL ? instruction_at(walk->code, call->target) : NULL;
+    if (!entry || (call->target == call->at + call->length && !call->is_far && !call->compiler))
+        return NULL;
+    Procedure *callee = procedure_at(walk->ck, entry);
+    callee->is_called = true;
+    return callee->progress == NOT_WALKED ? callee : NULL;
+}
+
+/* Runs to the next transfer of control. If `may_wait`, stops before a call to a new procedure, and gives that. */
+static Procedure *run_straight(Walk *walk, bool may_wait)
+{
+    while (walk->at && take_step(walk)) {
+        Instruction *instruction = walk->at;
+        Procedure *callee = may_wait ? new_callee(walk, instruction) : NULL;
+        if (callee)
+            return callee;
+        walk->at = NULL;
+        if (!run_instruction(walk, instruction))
+            break;
+        walk->previous = instruction;
+        walk->at = instruction_after(walk->code, instruction);
+        if (!walk->at)
+            lose_path(walk);
+    }
+    return NULL;
+}
+
+static void start_run(Walk *walk, const Node *node)
+{
+    walk->at = node->at;
+    walk->previous = NULL;
+    walk->state = node->state;
+}
+
+static bool has_steps(const Walk *walk)
+{
+    return walk->steps < MAX_STEPS && walk->ck->steps_left;
+}
+
+static Procedure *settle(Walk *walk, bool may_wait)
+{
+    while (has_steps(walk) && (walk->at || walk->queue)) {
+        if (!walk->at) {
+            Node *node = walk->queue;
+            walk->queue = node->next_in_queue;
+            node->is_queued = false;
+            start_run(walk, node);
+        }
+        Procedure *callee = run_straight(walk, may_wait);
+        if (callee)
+            return callee;
+    }
+    return NULL;
+}
+
+/* False if the walk was cut short, and then nothing is known of the procedure. */
+static bool record(Walk *walk)
+{
+    size_t calls = walk->ck->calls.count;
+    size_t accesses = walk->ck->accesses.count;
+    walk->is_recording = true;
+    walk->number = ++walk->ck->walk_count;
+    /* The list has the newest first, and the queue's links are free to hold the reverse. */
+    Node *oldest = NULL;
+    for (Node *node = walk->nodes; node; node = node->next_in_walk) {
+        node->next_in_queue = oldest;
+        oldest = node;
+    }
+    for (const Node *node = oldest; node && has_steps(walk); node = node->next_in_queue) {
+        start_run(walk, node);
+        run_straight(walk, false);
+    }
+    release_nodes(walk);
+    if (has_steps(walk))
+        return true;
+    walk->ck->calls.count = calls;
+    walk->ck->accesses.count = accesses;
+    walk->summary = (Summary){.may_end = true, .may_return = true, .moves_return = true, .reads = ~(Registers)0};
+    walk->is_disturbed = walk->is_tangled = false;
+    return false;
+}
+
+static void begin(Walk *walk, Checker *ck, Procedure *procedure, Walk *outer)
+{
+    *walk = (Walk){.ck = ck, .code = &ck->code, .procedure = procedure, .outer = outer};
+    procedure->progress = BEING_WALKED;
+    start_state(&walk->state);
+    add_node(walk, procedure->entry, &walk->state);
+}
+
+bool repeat_walk(Walk *walk, Hypothesis hypothesis)
+{
+    begin(walk, walk->ck, walk->procedure, walk->outer);
+    walk->hypothesis = hypothesis;
+    settle(walk, false);
+    return record(walk);
+}
+
+static void finish(Walk *walk)
+{
+    Checker *ck = walk->ck;
+    size_t first_call = ck->calls.count;
+    size_t first_access = ck->accesses.count;
+    if (record(walk))
+        blame_callee(walk, first_call, first_access);
+
+    Summary *summary = &walk->summary;
+    if (walk->is_tangled && !walk->procedure->entry->compiler) {
+        summary->stray = (StrayExit){0};
+        for (unsigned i = 0; i < summary->exit_count; i++)
+            summary->exits[i].is_sure = false;
+        for (size_t c = first_call; c < ck->calls.count; c++) {
+            ck->calls.items[c].plain = 0;
+            if (!walk->hypothesis.callee && ck->calls.items[c].pushed != ck->calls.items[c].cleanup.added)
+                ck->calls.items[c].fault = CLEANUP_AGREES;
+        }
+    }
+    walk->procedure->summary = *summary;
+    walk->procedure->progress = WALKED;
+    PUSH(ck->arena, ck->procedures, walk->procedure);
+}
+
+void walk_procedure(Checker *ck, Procedure *procedure)
+{
+    Walk *walk = NULL;
+    Procedure *next = procedure->progress == NOT_WALKED ? procedure : NULL;
+    while (next || walk) {
+        if (next) {
+            Walk *inner = ck->spare_walks ? ck->spare_walks : NEW(ck->arena, Walk);
+            ck->spare_walks = inner->outer;
+            begin(inner, ck, next, walk);
+            walk = inner;
+        }
+        next = settle(walk, true);
+        if (!next) {
+            Walk *done = walk;
+            finish(done);
+            walk = done->outer;
+            done->outer = ck->spare_walks;
+            ck->spare_walks = done;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+/* Follows every path through one procedure. Shared by the files that do a part of that. */
+#ifndef LINKER_INSPECT_CHECK_WALK_H
+#define LINKER_INSPECT_CHECK_WALK_H
+
+#include "linker/inspect/check/procedure.h"
+
+/* "What if this callee removed so many bytes?" */
+typedef struct {
+    const Procedure *callee;
+    int32_t pops;
+} Hypothesis;
+
+struct Walk {
+    Checker *ck;
+    Code *code;
+    Procedure *procedure;
+    Walk *outer; /* the walk that waits for this one */
+    Hypothesis hypothesis;
+
+    Node *nodes, *queue, *queue_end;
+    uint32_t number, steps;
+    Instruction *at; /* the next to run in `state`; NULL between runs */
+    const Instruction *previous;
+    State state;
+
+    bool is_recording; /* the states are final, so that what is seen now holds */
+    bool is_tangled;   /* a conditional jump is reached at several depths, so not every path need be real */
+    bool is_disturbed; /* compiled code finds its stack other than it left it */
+    Summary summary;
+};
+
+/* walk.c */
+Procedure *procedure_at(Checker *ck, Instruction *entry);
+void walk_procedure(Checker *ck, Procedure *procedure);
+
+/* Walks again from the start, without entering new procedures. False if it takes too long. */
+bool repeat_walk(Walk *walk, Hypothesis hypothesis);
+
+/* effects.c: every instruction that does not transfer control. */
+void apply_instruction(Walk *walk, const Instruction *instruction);
+void note_inputs(Walk *walk, const Instruction *instruction);
+void note_reads(Walk *walk, Registers registers);
+void note_pointer(Walk *walk, Value offset, Value segment, Position at);
+void push_value(State *state, const Instruction *instruction, Value value);
+
+/* calls.c: these two give false if the path ends there. */
+bool apply_call(Walk *walk, Instruction *instruction);
+bool apply_interrupt(Walk *walk, const Instruction *instruction);
+
+/* exits.c */
+void leave_by_return(Walk *walk, const Instruction *instruction);
+void leave_by_jump(Walk *walk, const Instruction *instruction);
+void lose_path(Walk *walk);
+
+/* cleanup.c */
+Cleanup find_cleanup(Code *code, const Instruction *call);
+void judge_cleanup(const Code *code, Call *call, int32_t pops);
+
+/* If a single callee's count of bytes explains why the stack is off, marks its calls and walks on as if it were right.
+ * The walk's calls and accesses start at the given indexes. */
+void blame_callee(Walk *walk, size_t first_call, size_t first_access);
+
+/* The name by which the caller knows the callee; empty if it has none. */
+Bytes callee_name(const Code *code, const Instruction *call);
+
+/* For a name that Watcom's code calls: true if it has the compiler's own convention. */
+bool takes_registers(Bytes name);
+
+#endif
