@@ -84,7 +84,7 @@ static inline uint8_t omf_u8(OmfCursor *c)
 static inline uint16_t omf_u16(OmfCursor *c)
 {
     OmfBytes b = omf_bytes(c, 2);
-    return b.size ? (uint16_t)(b.data[0] | b.data[1] << 8) : 0;
+    return (uint16_t)(b.size ? b.data[0] | b.data[1] << 8 : 0);
 }
 
 static inline uint32_t omf_u32(OmfCursor *c)
@@ -101,7 +101,7 @@ static inline uint32_t omf_offset(OmfCursor *c)
 static inline uint16_t omf_index(OmfCursor *c)
 {
     uint8_t first = omf_u8(c);
-    return first & 0x80 ? (uint16_t)((first & 0x7F) << 8 | omf_u8(c)) : first;
+    return (uint16_t)(first & 0x80 ? (first & 0x7F) << 8 | omf_u8(c) : first);
 }
 
 static inline OmfBytes omf_name(OmfCursor *c)

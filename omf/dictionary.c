@@ -13,7 +13,7 @@ static uint16_t rotate_right(uint16_t value)
 
 static uint16_t step_within(uint16_t step, uint16_t count)
 {
-    return step % count ? step % count : 1;
+    return (uint16_t)(step % count ? step % count : 1);
 }
 
 OmfProbe omf_dictionary_probe(OmfBytes name, uint16_t blocks)
