@@ -15,7 +15,7 @@ int tear_down_host(void **state)
 
 const char *take_messages(Context *cx)
 {
-    MemoryHost *m = (MemoryHost *)cx->host;
+    MemoryHost *m = host_of(cx);
 
     m->err = (Buffer){.arena = m->arena};
     flush_diagnostics(cx);
@@ -25,7 +25,7 @@ const char *take_messages(Context *cx)
 
 static int call_test(Context *cx, void *test)
 {
-    ((const ContextTest *)test)->function(cx, (MemoryHost *)cx->host);
+    ((const ContextTest *)test)->function(cx);
     return STATUS_OK;
 }
 

@@ -11,15 +11,20 @@
 int set_up_host(void **state);
 int tear_down_host(void **state);
 
-/* The function takes (Context *, MemoryHost *). A fatal error outside assert_fatal fails the test, and so does a leak.
+/* The function takes a Context. A fatal error outside assert_fatal fails the test, and so does a leak.
  */
 #define context_test(function) ((struct CMUnitTest){#function, run_context_test, NULL, NULL, &(ContextTest){function}})
 
 typedef struct {
-    void (*function)(Context *cx, MemoryHost *m);
+    void (*function)(Context *cx);
 } ContextTest;
 
 void run_context_test(void **state);
+
+static inline MemoryHost *host_of(const Context *cx)
+{
+    return (MemoryHost *)cx->host;
+}
 
 /* The messages so far, as printed; they are then forgotten. */
 const char *take_messages(Context *cx);
