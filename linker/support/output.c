@@ -13,7 +13,8 @@ typedef enum {
     UNTOUCHED,
     STAGED,    /* the temporary file holds the new contents */
     EXCHANGED, /* it holds the old ones */
-    RENAMED,   /* it is gone */
+    SET_ASIDE, /* it is gone, and the old contents are under the spare name */
+    RENAMED,   /* it is gone, and so are they */
 } Progress;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
     const char *path;
     Destination destination;
     HostStatus status;
-    char *temporary;
+    char *temporary, *spare; /* the spare name is the temporary one with a '~' */
     Progress progress;
 } Target;
 
@@ -196,14 +197,31 @@ static int stage(Host *host, Target *target)
     return write_and_close(host, file, target->output);
 }
 
-/* An exchange can be undone, and ext4 does not wait for the disk as it does when a rename replaces a file. */
-static int commit(Host *host, Target *target)
+/* Where files cannot be exchanged, this keeps a way back. */
+static int replace_setting_aside(Host *host, Target *target)
 {
-    int error = target->destination == TO_OLD_FILE ? host->exchange(host, target->temporary, target->path) : ENOTSUP;
+    memcpy(target->spare, target->temporary, strlen(target->spare) - 1);
+    int error = host->rename(host, target->path, target->spare);
+    if (error)
+        return error;
+    error = host->rename(host, target->temporary, target->path);
+    if (error)
+        host->rename(host, target->spare, target->path);
+    else
+        target->progress = SET_ASIDE;
+    return error;
+}
 
-    if (!error) {
+/* An exchange can be undone, and ext4 does not wait for the disk as it does when a rename replaces a file. */
+static int commit(Host *host, Target *target, bool is_last)
+{
+    int error = target->destination == TO_OLD_FILE ? host->exchange(host, target->temporary, target->path) : ENOENT;
+
+    if (!error)
         target->progress = EXCHANGED;
-    } else if (error == ENOTSUP || error == ENOENT) {
+    else if (error == ENOTSUP && !is_last)
+        error = replace_setting_aside(host, target);
+    if (error == ENOENT || (error == ENOTSUP && is_last)) {
         error = host->rename(host, target->temporary, target->path);
         target->progress = error ? STAGED : RENAMED;
     }
@@ -216,6 +234,10 @@ static void clean_up(Host *host, const Target *target, bool undo)
 
     if (undo && target->progress == EXCHANGED && host->exchange(host, target->temporary, target->path) != 0)
         return; /* the temporary file is now the only copy of the old contents */
+    if (undo && target->progress == SET_ASIDE)
+        host->rename(host, target->spare, target->path);
+    else if (target->progress == SET_ASIDE)
+        leftover = target->spare;
     if (undo && target->progress == RENAMED && target->destination == TO_NEW_FILE)
         leftover = target->path;
     if (leftover && host->remove(host, leftover) != 0)
@@ -227,12 +249,14 @@ static int replace_files(Host *host, Target *targets, size_t count, const Target
 {
     int error = 0;
 
+    while (count > 0 && !is_file(&targets[count - 1]))
+        count--;
     host->hold_signals(host, true);
     for (size_t step = 0; !error && step < 2 * count; step++) {
         Target *target = &targets[step % count];
         *failed = target;
         if (is_file(target))
-            error = step < count ? stage(host, target) : commit(host, target);
+            error = step < count ? stage(host, target) : commit(host, target, step == 2 * count - 1);
     }
     for (size_t i = 0; i < count; i++)
         clean_up(host, &targets[i], error != 0);
@@ -251,6 +275,7 @@ void write_outputs(Context *cx, const Output *outputs, size_t count)
         locate(cx, &targets[i]);
         refuse_clashes(cx, targets, i);
         targets[i].temporary = temporary_name(cx, &targets[i], process, i);
+        targets[i].spare = join_strings(cx->arena, targets[i].temporary, "~");
     }
     /* A pipe may block or break, so streams come first, while no file has been touched. */
     for (size_t i = 0; i < count; i++)
