@@ -23,7 +23,9 @@ endif
 packages:
 	@$(if $(PACKAGES),.ci/packages.sh $(PACKAGES))
 
+# What was compiled before musl came is for another C library.
 $(BUILD)/packages.mk: packages
+	@$(if $(filter file/,$(origin MUSL)/$(MUSL)),! command -v musl-gcc >/dev/null || rm -rf $(BUILD)/static)
 	@mkdir -p $(@D)
 	@touch $@
 
