@@ -25,7 +25,7 @@ packages:
 
 # What was compiled before musl came is for another C library.
 $(BUILD)/packages.mk: packages
-	@$(if $(filter file/,$(origin MUSL)/$(MUSL)),! command -v musl-gcc >/dev/null || rm -rf $(BUILD)/static)
+	@$(if $(filter file/,$(origin MUSL)/$(MUSL)),! command -v musl-gcc >/dev/null || rm -rf $(BUILD)/static $(BUILD)/bin/mzlink)
 	@mkdir -p $(@D)
 	@touch $@
 
