@@ -70,7 +70,7 @@ bool next_dos_option(const DosOptionTable *table, Bytes *text, ParsedOption *out
     const uint8_t *slash = memchr(rest.data, '/', rest.size);
     Bytes typed = {rest.data, slash ? (size_t)(slash - rest.data) : rest.size};
 
-    *out = parse_dos_option(table, typed);
+    *out = table->parse ? table->parse(typed) : parse_dos_option(table, typed);
     *text = bytes_after(rest, typed.size);
     return true;
 }

@@ -15,17 +15,18 @@ typedef struct {
 } DosOption;
 
 typedef struct {
-    const DosOption *options;
-    size_t count;
-    size_t first_newer; /* options from here on never take over an abbreviation of those before */
-} DosOptionTable;
-
-typedef struct {
     const DosOption *option;
     Bytes typed, value;
     uint32_t number;
     MessageId fault; /* MESSAGE_COUNT if there is none */
 } ParsedOption;
+
+typedef struct {
+    const DosOption *options;
+    size_t count;
+    size_t first_newer;                 /* options from here on never take over an abbreviation of those before */
+    ParsedOption (*parse)(Bytes typed); /* NULL, or how to read options that are spelt in another style */
+} DosOptionTable;
 
 /* Takes the next "/option" off `text`. False at its end; a final lone '/' counts as nothing. */
 bool next_dos_option(const DosOptionTable *table, Bytes *text, ParsedOption *out);

@@ -82,13 +82,6 @@ static void read_objects(Command *command)
         read_field(command, OBJECTS, prompt);
 }
 
-static const char *output_name(Context *cx, const char *typed, const char *named_after, const char *extension)
-{
-    if (strncmp(typed, "/dev/", strlen("/dev/")) == 0 && !strchr(typed + strlen("/dev/"), '/'))
-        return typed;
-    return complete_name(cx, typed, split_path(named_after).base, extension);
-}
-
 static const char *program_name(const Command *command)
 {
     const LinkSettings *settings = &command->settings;
@@ -176,17 +169,6 @@ static void take_objects(Command *command)
         FATAL(cx, MSG_UNCLOSED_PARENTHESIS, NULL, "a '(' among the objects has no ')'");
 }
 
-static void take_library(Command *command, const char *typed)
-{
-    Options *options = &command->settings.options;
-    Context *cx = command->cx;
-
-    if (names_folder(typed))
-        PUSH(cx->arena, options->library_folders, typed);
-    else if (*typed && !names_device(typed, "NUL"))
-        PUSH(cx->arena, options->libraries, complete_name(cx, typed, bytes_of(""), ".lib"));
-}
-
 static void fill_options(Command *command)
 {
     LinkSettings *settings = &command->settings;
@@ -196,9 +178,9 @@ static void fill_options(Command *command)
     settings->options.program_name = program_name(command);
     settings->options.map_name = map_name(command);
     for (size_t i = command->starts[LIBRARIES]; i < command->starts[FIELDS]; i++)
-        take_library(command, command->split.items[i].name);
+        take_library(command->cx, &settings->options, command->split.items[i].name);
     for (size_t i = 0; i < settings->libraries.count; i++)
-        take_library(command, settings->libraries.items[i]);
+        take_library(command->cx, &settings->options, settings->libraries.items[i]);
 }
 
 int link_command(Context *cx, Invocation *call)

@@ -90,7 +90,7 @@ static const DosOption link_options[] = {
     PLAIN("WARNFIXUP", NO_EFFECT),
 };
 
-const DosOptionTable link_option_table = {link_options, COUNT_OF(link_options), FIRST_NEWER_OPTION};
+const DosOptionTable link_option_table = {link_options, COUNT_OF(link_options), FIRST_NEWER_OPTION, NULL};
 
 static void apply_map(Context *cx, LinkSettings *settings, const ParsedOption *parsed)
 {
@@ -282,4 +282,12 @@ bool take_link_argument(Arguments *arguments, void *link_settings)
     else
         return take_spelled_out(arguments, settings);
     return true;
+}
+
+void take_library(Context *cx, Options *options, const char *typed)
+{
+    if (names_folder(typed))
+        PUSH(cx->arena, options->library_folders, typed);
+    else if (*typed && !names_device(typed, "NUL"))
+        PUSH(cx->arena, options->libraries, complete_name(cx, typed, bytes_of(""), ".lib"));
 }

@@ -25,4 +25,7 @@ bool has_newer_option(Bytes options);
 /* A UnixOptionHandler for LinkSettings. */
 bool take_link_argument(Arguments *arguments, void *link_settings);
 
+/* An item of the library field: a library, a folder, or nothing. */
+void take_library(Context *cx, Options *options, const char *typed);
+
 #endif

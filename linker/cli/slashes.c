@@ -184,3 +184,10 @@ void settle_readings(Context *cx, const SplitItem *items, size_t count, const St
         give_up(cx);
     }
 }
+
+const char *output_name(Context *cx, const char *typed, const char *named_after, const char *extension)
+{
+    if (strncmp(typed, "/dev/", strlen("/dev/")) == 0 && !strchr(typed + strlen("/dev/"), '/'))
+        return typed;
+    return complete_name(cx, typed, split_path(named_after).base, extension);
+}

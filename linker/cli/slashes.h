@@ -29,4 +29,7 @@ SplitItem split_item(Context *cx, const DosOptionTable *table, const Item *item,
 /* An item with two readings is a path if another item, or one of `other_paths`, uses its folder. Else it is fatal. */
 void settle_readings(Context *cx, const SplitItem *items, size_t count, const Strings *other_paths);
 
+/* An output's whole name: a missing base is that of `named_after`. A device such as /dev/stdout gets no extension. */
+const char *output_name(Context *cx, const char *typed, const char *named_after, const char *extension);
+
 #endif

@@ -95,6 +95,8 @@ static void add_text(CommandStream *stream, Bytes text, Source source, const cha
         uint8_t c = text.data[at];
         if (c == '"')
             is_quoted = !is_quoted && source != FROM_ARGUMENT;
+        else if (c == ';' && stream->keeps_semicolon && stream->keeps_semicolon((Bytes){text.data, at}))
+            add_char(stream, c | QUOTED);
         else if (is_quoted || c != '@')
             add_char(stream, is_quoted ? c | QUOTED : c);
         else if (source == FROM_FILE)

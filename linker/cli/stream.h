@@ -19,7 +19,9 @@ typedef struct {
     Context *cx;
     Console *console;
     const char *default_extension; /* of the files in the first field, to recognise an argument that is one whole */
-    VECTOR(uint16_t) text;         /* all that has been read */
+    bool takes_dashes;             /* an argument that starts with one '-' is part of the command */
+    bool (*keeps_semicolon)(Bytes line_before); /* NULL, or true where a ';' is part of a word */
+    VECTOR(uint16_t) text;                      /* all that has been read */
     size_t at;
     bool has_semicolon;  /* so nothing more is added */
     bool is_interactive; /* a field that the text does not reach is asked for */

@@ -24,5 +24,8 @@ void run_link(Context *cx, Invocation *call, const Options *options);
 
 /* Each gives the exit status that applies if it has reported no error. */
 int link_command(Context *cx, Invocation *call);
+int lib_command(Context *cx, Invocation *call);
+int exe2bin_command(Context *cx, Invocation *call);
+int tlink_command(Context *cx, Invocation *call);
 
 #endif

@@ -97,6 +97,13 @@ static bool take_message_option(Arguments *arguments)
     return true;
 }
 
+static bool is_unix_option(const CommandStream *stream, const Arguments *arguments)
+{
+    const char *argument = arguments->current;
+    return argument[0] == '-' &&
+           (!stream->takes_dashes || argument[1] == '-' || (arguments->next == 1 && is_flag(arguments, "-h")));
+}
+
 bool read_arguments(CommandStream *stream, const Invocation *call, const char *help, UnixOptionHandler *handler,
                     void *data)
 {
@@ -105,7 +112,7 @@ bool read_arguments(CommandStream *stream, const Invocation *call, const char *h
 
     while (arguments.next < call->argc) {
         const char *argument = arguments.current = call->argv[arguments.next++];
-        if (options_ended || argument[0] != '-')
+        if (options_ended || !is_unix_option(stream, &arguments))
             add_argument(stream, argument);
         else if (is_flag(&arguments, "--"))
             options_ended = true;

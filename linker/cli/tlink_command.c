@@ -1,0 +1,170 @@
+/* TLINK's command: objects, program, map, libraries. */
+#include "linker/cli/slashes.h"
+#include "linker/cli/tlink_options.h"
+#include "linker/support/paths.h"
+
+typedef enum { OBJECTS, PROGRAM, MAP, LIBRARIES, WINDOWS_FILES, FIELDS } Field;
+
+typedef struct {
+    Context *cx;
+    TlinkSettings settings;
+    SplitItems items;
+    SplitItems named[FIELDS];
+} Command;
+
+/* In "/La;b" the ';' separates folders. */
+static bool is_in_folder_list(Bytes before)
+{
+    size_t start = before.size;
+
+    while (start > 0 && before.data[start - 1] > ' ' && before.data[start - 1] != ',')
+        start--;
+    Bytes word = bytes_after(before, start);
+    if (word.size == 0 || (word.data[0] != '/' && word.data[0] != '-'))
+        return false;
+    for (size_t at = 1; at + 1 < word.size; at++)
+        if (word.data[at] == 'L' && (at == 1 || word.data[at - 1] == '/'))
+            return true;
+    return false;
+}
+
+static CommandStream new_stream(Context *cx, Invocation *call)
+{
+    return (CommandStream){.cx = cx,
+                           .console = &call->console,
+                           .default_extension = ".obj",
+                           .takes_dashes = true,
+                           .keeps_semicolon = is_in_folder_list};
+}
+
+static FieldEnd read_field(Command *command, CommandStream *stream, Field field)
+{
+    /* An object may lie in a folder that /L names, so it counts as searched for. */
+    static const Role roles[] = {ROLE_SEARCHED, ROLE_OUTPUT, ROLE_OUTPUT, ROLE_SEARCHED, ROLE_SEARCHED};
+    static const char *const extensions[] = {".obj", ".exe", ".map", ".lib", ".def"};
+    Context *cx = command->cx;
+    Items words = {0};
+    FieldEnd end = read_list(stream, "More: ", false, &words);
+
+    for (size_t i = 0; i < words.count; i++) {
+        Item word = {.text = respell_tlink_word(cx, words.items[i].text), .only_options = *words.items[i].text == '-'};
+        SplitItem item = split_item(cx, &tlink_option_table, &word, roles[field], extensions[field]);
+        apply_tlink_options(cx, &command->settings, item.options);
+        PUSH(cx->arena, command->items, item);
+        if (*item.name)
+            PUSH(cx->arena, command->named[field], item);
+    }
+    return end;
+}
+
+static void read_configuration(Command *command, Invocation *call)
+{
+    CommandStream stream = new_stream(command->cx, call);
+    HostStatus status;
+    const char *path = find_path(command->cx, "TLINK.CFG", &status);
+
+    if (!path)
+        return;
+    add_argument(&stream, "@TLINK.CFG");
+    while (read_field(command, &stream, OBJECTS) < ENDED_BY_SEMICOLON)
+        continue;
+    if (command->named[OBJECTS].count > 0)
+        FATAL(command->cx, MSG_TOOL_SYNTAX, path, "'%s' is not an option, and this file holds only options",
+              command->named[OBJECTS].items[0].name);
+}
+
+/* A response file may give options a line of their own before the objects. */
+static void read_fields(Command *command, CommandStream *stream)
+{
+    FieldEnd end = read_field(command, stream, OBJECTS);
+
+    while (end == ENDED_BY_LINE && command->named[OBJECTS].count == 0)
+        end = read_field(command, stream, OBJECTS);
+    for (int field = PROGRAM; end < ENDED_BY_SEMICOLON; field++)
+        end = read_field(command, stream, (Field)MIN(field, WINDOWS_FILES));
+}
+
+/* `override` comes from --output or --map. */
+static const char *single_name(const Command *command, Field field, const char *override)
+{
+    const SplitItems *named = &command->named[field];
+
+    if (named->count > 1)
+        FATAL(command->cx, MSG_TOOL_SYNTAX, NULL, "a comma is missing between '%s' and '%s'", named->items[0].name,
+              named->items[1].name);
+    return override && *override ? override : named->count > 0 ? named->items[0].name : "";
+}
+
+/* TLINK finds a compiler's start-up object, such as c0s, among its libraries. */
+static const char *locate_object(Context *cx, const Strings *folders, const char *typed)
+{
+    const char *name = complete_name(cx, typed, bytes_of(""), ".obj");
+    HostStatus status;
+
+    if (folders->count == 0 || split_path(name).folder.size > 0 || find_path(cx, name, &status))
+        return name;
+    for (size_t i = 0; i < folders->count; i++) {
+        const char *path = join_path(cx, folders->items[i], name);
+        if (find_path(cx, path, &status))
+            return path;
+    }
+    return name;
+}
+
+static void fill_options(Command *command)
+{
+    Context *cx = command->cx;
+    LinkSettings *link = &command->settings.link;
+    Options *options = &link->options;
+
+    settle_readings(cx, command->items.items, command->items.count, &link->paths);
+    for (size_t i = 0; i < command->named[LIBRARIES].count; i++)
+        take_library(cx, options, command->named[LIBRARIES].items[i].name);
+    for (size_t i = 0; i < link->libraries.count; i++)
+        take_library(cx, options, link->libraries.items[i]);
+    for (size_t i = 0; i < command->named[OBJECTS].count; i++) {
+        const SplitItem *item = &command->named[OBJECTS].items[i];
+        PUSH(cx->arena, options->objects,
+             (ObjectName){locate_object(cx, &options->library_folders, item->name), item->other_reading, 0});
+    }
+    options->program_name = output_name(cx, single_name(command, PROGRAM, link->output), options->objects.items[0].name,
+                                        options->flat ? ".com" : ".exe");
+
+    const char *map = output_name(cx, single_name(command, MAP, link->map), options->program_name, ".map");
+    options->map_name = (command->settings.no_map && !link->map) || names_device(map, "NUL") ? NULL : map;
+}
+
+static void refuse_windows_files(const Command *command)
+{
+    for (size_t i = 0; i < command->named[WINDOWS_FILES].count; i++) {
+        const char *name = command->named[WINDOWS_FILES].items[i].name;
+        if (!names_device(name, "NUL"))
+            FATAL(command->cx, MSG_UNSUPPORTED_OPTION, NULL,
+                  "'%s' after the libraries would be a definition or resource file, and Windows targets are not "
+                  "supported",
+                  name);
+    }
+}
+
+int tlink_command(Context *cx, Invocation *call)
+{
+    Command command = {.cx = cx, .settings = {.link = {.options = default_options()}}};
+    CommandStream stream = new_stream(cx, call);
+
+    if (!read_arguments(&stream, call, tlink_help, take_link_argument, &command.settings.link))
+        return STATUS_OK;
+    read_configuration(&command, call);
+    read_fields(&command, &stream);
+    if (command.settings.link.wants_help) {
+        print_help(cx, tlink_help);
+        return STATUS_OK;
+    }
+    if (command.named[OBJECTS].count == 0)
+        FATAL(cx, MSG_NO_OBJECTS, NULL, "no object is named; try 'tlink a b,out', or --help");
+    refuse_windows_files(&command);
+    fill_options(&command);
+    if (command.settings.wants_debug_data)
+        report(cx, MSG_NO_DEBUGGER_DATA, NULL, "/v is ignored: no Turbo Debugger data is written");
+    run_link(cx, call, &command.settings.link.options);
+    return STATUS_OK;
+}

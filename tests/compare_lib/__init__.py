@@ -1,0 +1,1 @@
+"""Compares lib with a reference librarian on random sessions."""
