@@ -7,9 +7,7 @@ HAS_INSPECT_LIBS := $(shell $(CC) $(CPPFLAGS) -M -include Zydis/Zydis.h -include
 	-x c /dev/null >/dev/null 2>&1 && echo yes)
 
 .PHONY: mzinspect mzinspect-left-out
-ifneq ($(wildcard linker/inspect/main.c),)
 all: $(if $(HAS_INSPECT_LIBS),mzinspect,mzinspect-left-out)
-endif
 
 mzinspect: $(BUILD)/bin/mzinspect
 
@@ -23,3 +21,17 @@ $(BUILD)/bin/mzinspect: $(call objects,dynamic,$(MZINSPECT_SOURCES))
 $(BUILD)/sanitized/bin/mzinspect: $(call objects,sanitized,$(MZINSPECT_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(INSPECT_LIBS)
+
+# The assembler embeds the page's files, which the compiler's own list of dependencies does not see.
+PAGE_FILES := $(wildcard linker/inspect/page/*)
+$(BUILD)/dynamic/linker/inspect/report.o $(BUILD)/sanitized/linker/inspect/report.o: $(PAGE_FILES)
+
+.PHONY: lint-page
+LINT_PACKAGES += eslint
+lint: lint-page
+# Debian's eslint finds its modules by itself only under Debian's Node.js.
+lint-page: export NODE_PATH := /usr/share/nodejs
+lint-page:
+	@$(call when_any,$(if $(filter file,$(origin FILES)),$(filter %.js,$(PAGE_FILES)),$(filter %.js,$(FILES))),eslint --format unix)
+
+TEST_PACKAGES += $(INSPECT_PACKAGES)

@@ -1,0 +1,41 @@
+/* The files of `mzinspect symbols`. */
+#ifndef INSPECT_DEBUG_FILE_H
+#define INSPECT_DEBUG_FILE_H
+
+#include "linker/inspect/map/map.h"
+
+/* A program as it lies in memory: from `base` on, with one overlay at most. */
+typedef struct {
+    const Map *map;
+    uint32_t base, overlay;
+} LoadedMap;
+
+static inline bool is_loaded(const LoadedMap *loaded, uint32_t place)
+{
+    return overlay_of(place) == 0 || overlay_of(place) == loaded->overlay;
+}
+
+static inline uint32_t loaded_address(const LoadedMap *loaded, uint32_t place)
+{
+    return loaded->base + linear_of(place);
+}
+
+static inline uint32_t symbol_value(const LoadedMap *loaded, const MapSymbol *symbol)
+{
+    return symbol->kind == MAP_ABSOLUTE ? symbol->span.place : loaded_address(loaded, symbol->span.place);
+}
+
+static inline bool is_procedure(const MapSymbol *symbol)
+{
+    return symbol->segment && holds_code(symbol->segment);
+}
+
+typedef struct {
+    Buffer abbreviations, units, lines;
+} Dwarf;
+
+/* `units` is empty if the map has no line numbers. */
+Dwarf make_dwarf(const LoadedMap *loaded);
+Bytes make_elf(const LoadedMap *loaded);
+
+#endif

@@ -1,0 +1,108 @@
+/* Searches a map by place and by name. */
+#include "linker/inspect/map/reader.h"
+
+size_t spans_up_to(const Spans *spans, uint32_t place)
+{
+    size_t low = 0;
+    size_t high = spans->count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (spans->items[middle]->place <= place)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void *span_at(const Spans *spans, uint32_t place)
+{
+    size_t count = spans_up_to(spans, place);
+    return count && place < span_end(spans->items[count - 1]) ? spans->items[count - 1] : NULL;
+}
+
+MapSpot map_spot(const Map *map, uint32_t place)
+{
+    const MapPiece *piece = span_at(&map->pieces, place);
+    MapSpot spot = {.segment = span_at(&map->placed_segments, place),
+                    .symbol = span_at(&map->placed_symbols, place),
+                    .line = span_at(&map->lines, place)};
+
+    if (piece)
+        spot.module = piece->module;
+    else if (spot.line && spot.line->module)
+        spot.module = spot.line->module;
+    else if (spot.symbol)
+        spot.module = spot.symbol->module;
+    return spot;
+}
+
+Bytes spot_name(const Map *map, MapSpot spot, uint32_t place)
+{
+    Buffer name = {.arena = map->cx->arena};
+
+    if (!spot.symbol && !spot.segment)
+        return bytes_of("");
+    uint32_t offset = place - (spot.symbol ? spot.symbol->span.place : spot.segment->span.place);
+    put_bytes(&name, spot.symbol ? spot.symbol->name : spot.segment->name);
+    if (offset || !spot.symbol) {
+        put_string(&name, "+0x");
+        put_hex(&name, offset, 1);
+    }
+    return buffer_bytes(&name);
+}
+
+static MapSymbol *find_in(Map *map, NameTable *table, Bytes name)
+{
+    if (table->count == 0) {
+        names_reserve(table, map->symbols.count);
+        for (size_t i = map->symbols.count; i-- > 0;)
+            ((MapIndexEntry *)names_intern(table, map->symbols.items[i]->name))->thing = map->symbols.items[i];
+    }
+    const MapIndexEntry *entry = names_find(table, name);
+    return entry ? entry->thing : NULL;
+}
+
+MapSymbol *map_symbol_spelled(Map *map, Bytes name)
+{
+    return find_in(map, &map->exact_names, name);
+}
+
+MapSymbol *map_symbol_named(Map *map, Bytes name)
+{
+    Buffer marked = {.arena = map->cx->arena};
+
+    put_byte(&marked, '_');
+    put_bytes(&marked, name);
+    put_byte(&marked, '_');
+    const Bytes spellings[] = {name, {marked.data, name.size + 1}, {marked.data + 1, name.size + 1}};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        MapSymbol *symbol = map_symbol_spelled(map, spellings[i]);
+        if (!symbol)
+            symbol = find_in(map, &map->folded_names, spellings[i]);
+        if (symbol)
+            return symbol;
+    }
+    return NULL;
+}
+
+bool names_file(Bytes typed, Bytes path)
+{
+    size_t start = path.size;
+
+    while (start > 0 && path.data[start - 1] != '/' && path.data[start - 1] != '\\' && path.data[start - 1] != ':')
+        start--;
+    if (start == path.size)
+        return false;
+    Bytes last = bytes_after(path, start);
+    return bytes_equal_folded(typed, path) || bytes_equal_folded(typed, last) ||
+           (last.size > typed.size && bytes_start_with_folded(last, typed) && last.data[typed.size] == '.');
+}
+
+/* The linker's own rule. */
+bool holds_code(const MapSegment *segment)
+{
+    Bytes class_name = segment->class_name;
+    return scan_ending(&class_name, "CODE");
+}

@@ -1,0 +1,119 @@
+/* The sections that mzlink's /MAP:FULL adds. Any name may look like a keyword, so the indent says what a line is. */
+#include "linker/inspect/map/reader.h"
+
+static bool is_entry(const MapReader *r)
+{
+    return r->indent == r->margin + 1;
+}
+
+static bool scan_detail(const MapReader *r, Bytes *line, const char *keyword)
+{
+    return r->indent > r->margin + 1 && scan_phrase(line, keyword);
+}
+
+/* NULL for what may be half a name. */
+static MapModule *whole_module(MapReader *r, Bytes name)
+{
+    if (r->line_is_open && (name.size == 0 || name.data[name.size - 1] != ')'))
+        return NULL;
+    return map_module(r, name);
+}
+
+static bool read_contribution(MapReader *r, Bytes line)
+{
+    Span span = {0};
+
+    if (is_entry(r) && scan_phrase(&line, "Segment")) {
+        size_t number = r->contributions++;
+        r->segment = number < r->map->segments.count ? r->map->segments.items[number] : NULL;
+        if (r->segment && !bytes_equal(r->segment->name, map_text(r, without_blanks(line))))
+            r->segment = NULL; /* rows were taken out, and addresses must tell */
+        return true;
+    }
+    if (scan_detail(r, &line, "for "))
+        return true;
+    if (!scan_marked_hex(&line, &span.place) || !scan_marked_hex(&line, &span.size))
+        return false;
+    MapModule *module = whole_module(r, line);
+    if (module)
+        add_map_piece(r, span, r->segment, module);
+    return module != NULL;
+}
+
+static bool read_library_module(MapReader *r, Bytes line)
+{
+    if (is_entry(r)) {
+        r->module = whole_module(r, line);
+        r->awaits_row = true;
+        if (r->module)
+            r->module->searched = true;
+    } else if (r->module && scan_detail(r, &line, "for ")) {
+        r->module->taken_for = map_text(r, line);
+        r->awaits_row = true;
+    } else if (r->module && scan_detail(r, &line, "from ")) {
+        r->module->taken_by = whole_module(r, line);
+        return r->module->taken_by != NULL;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool read_reference(MapReader *r, Bytes line)
+{
+    if (is_entry(r)) {
+        r->symbol = map_symbol_spelled(r->map, map_text(r, line));
+        r->references++;
+        r->awaits_row = true;
+        return true;
+    }
+    bool defines = scan_detail(r, &line, "in ");
+    MapModule *module = defines || scan_detail(r, &line, "from ") ? whole_module(r, line) : NULL;
+    if (module && r->symbol && defines)
+        r->symbol->module = module;
+    else if (module && r->symbol)
+        PUSH(r->arena, r->symbol->referrers, module);
+    return module != NULL;
+}
+
+static bool read_dropped(MapReader *r, Bytes line)
+{
+    uint32_t size = 0;
+
+    if (is_entry(r) && scan_marked_hex(&line, &size)) {
+        r->dropped = NEW(r->arena, MapDropped);
+        *r->dropped = (MapDropped){.size = size, .module = map_module(r, line)};
+        PUSH(r->arena, r->map->dropped, r->dropped);
+        r->awaits_row = true;
+    } else if (r->dropped && scan_detail(r, &line, "segment")) {
+        r->dropped->segment = map_text(r, without_blanks(line));
+    } else if (r->dropped && scan_detail(r, &line, "for ")) {
+        PUSH(r->arena, r->dropped->symbols, map_text(r, line));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool read_full_heading(MapReader *r, Bytes line)
+{
+    static const struct {
+        const char *heading;
+        RowReader *read_row;
+    } sections[] = {{"Contributions", read_contribution},
+                    {"Library modules", read_library_module},
+                    {"References", read_reference},
+                    {"Dropped", read_dropped}};
+
+    for (size_t i = 0; r->is_map && r->indent <= r->margin && i < COUNT_OF(sections); i++) {
+        if (is_phrase(line, sections[i].heading)) {
+            r->read_row = sections[i].read_row;
+            r->module = NULL;
+            r->segment = NULL;
+            r->has_contributions |= r->read_row == read_contribution;
+            r->awaits_row = r->map->has_references = true;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,267 @@
+/* The sections of the maps of LINK 1 to 5, of mzlink, and of TLINK, which copies their form. */
+#include "linker/inspect/map/reader.h"
+
+enum { LINK_NAME_WIDTH = 23, TLINK_NAME_WIDTH = 19, MARK_GAP = 2, FIRST_RELOCATABLE_ACBP = 0x20 };
+
+/* Both names may hold blanks and either may be empty. A long name pushes the class to one blank after it. */
+static void split_name_and_class(const MapReader *r, Bytes text, Bytes *name, Bytes *class_name)
+{
+    *name = text;
+    *class_name = (Bytes){text.data, 0};
+    for (size_t at = 0; at + 1 < text.size; at++) {
+        if (text.data[at] == '\t' || (is_padding(text.data[at]) && is_padding(text.data[at + 1]))) {
+            *name = without_blanks((Bytes){text.data, at});
+            *class_name = without_blanks(bytes_after(text, at));
+            return;
+        }
+    }
+    if (text.size < r->name_width)
+        return;
+    for (size_t at = r->name_width - 1; at < text.size; at++) {
+        if (text.data[at] == ' ') {
+            name->size = at;
+            *class_name = bytes_after(text, at + 1);
+            return;
+        }
+    }
+}
+
+/* LINK 5's /MAP:FULL: "at offset 00040H 00003H bytes from b.obj (b.asm)". */
+static bool read_link5_piece(MapReader *r, Bytes line)
+{
+    Buffer name = {.arena = r->arena};
+    Bytes file = {0};
+    Span span = {0};
+
+    if (!r->segment || !scan_marked_hex(&line, &span.place) || !scan_marked_hex(&line, &span.size) ||
+        !scan_phrase(&line, "bytes from "))
+        return false;
+    if (scan_up_to(&line, " (", &file)) {
+        put_bytes(&name, file);
+        put_byte(&name, '(');
+    }
+    put_bytes(&name, line);
+    span.place += linear_of(r->segment->span.place);
+    add_map_piece(r, span, r->segment, map_module(r, buffer_bytes(&name)));
+    return true;
+}
+
+static bool read_overlay_number(Bytes text, uint32_t *overlay)
+{
+    uint32_t number = 0;
+
+    if (!parse_hex(text, &number) || number > MAX_MAP_OVERLAY)
+        return false;
+    *overlay = number;
+    return true;
+}
+
+static bool read_segment_row(MapReader *r, Bytes line)
+{
+    uint32_t start = 0;
+    uint32_t stop = 0;
+    uint32_t size = 0;
+    Bytes name;
+    Bytes class_name;
+
+    if (is_phrase(line, "Resident"))
+        return true;
+    if (scan_phrase(&line, "Overlay "))
+        return read_overlay_number(line, &r->overlay);
+    if (scan_phrase(&line, "at offset "))
+        return read_link5_piece(r, line);
+    if (!scan_marked_hex(&line, &start) || !scan_marked_hex(&line, &stop) || !scan_number(&line, 16, &size) ||
+        !scan_phrase(&line, "H"))
+        return false;
+    if (!scan_ending(&line, " 16-bit"))
+        scan_ending(&line, " 32-bit");
+    bool has_name = scan_blanks(&line) < r->name_width;
+    line = without_blanks(line);
+    split_name_and_class(r, line, &name, &class_name);
+    if (size == 0 && stop - start == FRAME_SIZE - 1)
+        size = FRAME_SIZE; /* LINK 1 and 2 have four digits for it */
+    r->map->is_cut |= r->line_is_open;
+    r->segment = add_map_segment(r, (Span){make_place(r->overlay, start), size},
+                                 has_name ? name : (Bytes){line.data, 0}, has_name ? class_name : line);
+    return true;
+}
+
+static bool read_group_row(MapReader *r, Bytes line)
+{
+    uint32_t frame = 0;
+    uint32_t offset = 0;
+
+    if (!scan_number(&line, 16, &frame) || frame >= FRAME_SIZE || !scan_phrase(&line, ":") ||
+        !scan_number(&line, 16, &offset) || (line.size && !scan_blanks(&line)))
+        return false;
+    MapGroup *group = map_group(r, line);
+    group->span.place = frame * MZ_PARAGRAPH;
+    group->estimated = true;
+    r->map->is_cut |= r->line_is_open;
+    return true;
+}
+
+/* TLINK's /s: "0000:0000 02B2 C=CODE S=_TEXT G=(none) M=C0.ASM ACBP=28". */
+static bool read_detail_row(MapReader *r, Bytes line)
+{
+    MapAddress address;
+    Bytes class_name;
+    Bytes name;
+    Bytes group;
+    Bytes module;
+    Span span = {0};
+    uint32_t acbp = 0;
+
+    if (!scan_address(&line, &address) || !scan_blanks(&line) || !scan_number(&line, 16, &span.size) ||
+        !scan_phrase(&line, " C=") || !scan_up_to(&line, " S=", &class_name) || !scan_up_to(&line, " G=", &name) ||
+        !scan_up_to(&line, " M=", &group) || !scan_up_to(&line, " ACBP=", &module) || !scan_number(&line, 16, &acbp))
+        return false;
+    span.place = address_linear(address);
+    if (acbp < FIRST_RELOCATABLE_ACBP) {
+        add_map_segment(r, span, name, class_name)->absolute = true;
+        return true;
+    }
+    MapSegment *segment = named_segment(r, name, span.place);
+    add_map_piece(r, span, segment, map_module(r, module));
+    if (segment && !is_phrase(group, "(none)") && !is_phrase(group, "<none>"))
+        segment->group = map_group(r, group);
+    return true;
+}
+
+/* Takes the word between the address and the name, and the overlay's number from behind the name. */
+static MapSymbolKind scan_mark(Bytes *line, uint32_t *overlay)
+{
+    if (scan_phrase(line, "Abs "))
+        return MAP_ABSOLUTE;
+    if (scan_phrase(line, "Unr ") || scan_phrase(line, "Imp "))
+        return MAP_UNRESOLVED;
+    if (scan_phrase(line, "Ovl ")) {
+        Bytes name = *line;
+        Bytes number = scan_last_word(&name);
+        if (scan_phrase(&number, "(") && scan_ending(&number, ")") && read_overlay_number(number, overlay))
+            *line = name;
+    } else if (!scan_phrase(line, "Res ")) {
+        scan_phrase(line, "idle ");
+    }
+    return MAP_RELOCATABLE;
+}
+
+/* The two lists hold the same rows, and a map may lack either, or a part of one. */
+static bool read_public_row(MapReader *r, Bytes line)
+{
+    Bytes row = line;
+    MapAddress address;
+    uint32_t overlay = 0;
+
+    if (!scan_address(&line, &address))
+        return false;
+    size_t gap = scan_blanks(&line);
+    if (gap == 0 && line.size)
+        return false;
+    MapIndexEntry *entry = names_intern(&r->public_rows, row);
+    if (!entry->thing && r->line_is_open && r->has_name_list)
+        return false;
+    r->rows_by_value += r->in_value_list;
+    if (entry->thing)
+        return true;
+    MapSymbolKind kind = gap <= MARK_GAP ? scan_mark(&line, &overlay) : MAP_RELOCATABLE;
+    MapSymbol *symbol = entry->thing = add_map_symbol(r, line, address, overlay);
+    symbol->kind = kind;
+    return true;
+}
+
+static bool scan_line_entry(Bytes *text, MapLine *line)
+{
+    Bytes rest = *text;
+    bool is_negative = scan_phrase(&rest, "-"); /* LINK prints the 16 bits with a sign */
+
+    if (!scan_number(&rest, 10, &line->number) || !scan_blanks(&rest) || !scan_address(&rest, &line->address))
+        return false;
+    if (is_negative)
+        line->number = -line->number & UINT16_MAX;
+    scan_phrase(&rest, "H");
+    scan_blanks(&rest);
+    *text = rest;
+    return true;
+}
+
+/* LINK does not end a row before it prints a message, so one may follow on the same line. */
+static bool read_line_row(MapReader *r, Bytes line)
+{
+    MapLine entry = {.file = r->file, .module = r->module};
+    size_t size = line.size;
+
+    while (scan_line_entry(&line, &entry)) {
+        entry.span.place = make_place(r->overlay, address_linear(entry.address));
+        MapLine *stored = NEW(r->arena, MapLine);
+        *stored = entry;
+        PUSH(r->arena, r->map->lines, &stored->span);
+    }
+    return line.size < size && (line.size == 0 || line.data[0] > '9' || line.data[0] < '0');
+}
+
+/* "A.OBJ(a.asm) segment _TEXT"; LINK 1 and 2 give the segment's name alone. */
+static void start_lines(MapReader *r, Bytes heading)
+{
+    Bytes module = {0};
+
+    r->module = NULL;
+    r->file = (Bytes){0};
+    if (scan_up_to(&heading, ") segment", &module)) {
+        module.size++;
+        r->module = map_module(r, module);
+        r->file = r->module->source;
+        MapModule *detailed = names_find(&r->map->modules, r->file);
+        if (detailed)
+            r->module = detailed;
+    }
+    const MapIndexEntry *entry = names_find(&r->segment_names, without_blanks(heading));
+    r->overlay = entry ? overlay_of(((const MapSegment *)entry->thing)->span.place) : 0;
+    r->read_row = read_line_row;
+    r->awaits_row = true;
+}
+
+static void start_segments(MapReader *r, Bytes names)
+{
+    scan_phrase(&names, "Name");
+    bool is_tlink = strlen("Name") + scan_blanks(&names) == TLINK_NAME_WIDTH;
+
+    r->map->dialect = is_tlink ? MAP_OF_TLINK : MAP_OF_LINK;
+    r->name_width = is_tlink ? TLINK_NAME_WIDTH : LINK_NAME_WIDTH;
+    r->margin = r->indent ? r->indent - 1 : 0;
+    r->read_row = read_segment_row;
+    r->is_map = true;
+}
+
+static void start_publics(MapReader *r, Bytes order)
+{
+    r->in_value_list = is_phrase(order, "Value");
+    r->has_name_list |= !r->in_value_list;
+    r->read_row = read_public_row;
+    r->is_map = r->map->has_publics = true;
+}
+
+bool read_link_heading(MapReader *r, Bytes line)
+{
+    if (scan_phrase(&line, "Start Stop Length ")) {
+        start_segments(r, line);
+    } else if (scan_phrase(&line, "Start Length Name")) {
+        r->is_segmented = true;
+    } else if (is_phrase(line, "Origin Group")) {
+        r->read_row = read_group_row;
+    } else if (is_phrase(line, "Detailed map of segments")) {
+        r->read_row = read_detail_row;
+    } else if (scan_phrase(&line, "Address Publics by ")) {
+        start_publics(r, line);
+    } else if (scan_phrase(&line, "Line numbers for ")) {
+        start_lines(r, line);
+    } else if (scan_phrase(&line, "Program entry point at ")) {
+        r->map->has_entry = scan_address(&line, &r->map->entry);
+        return r->map->has_entry;
+    } else if (is_phrase(line, "Unresolved externals:")) {
+        r->read_row = NULL;
+    } else {
+        return false;
+    }
+    return true;
+}

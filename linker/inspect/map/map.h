@@ -1,0 +1,178 @@
+/* A linker's map, whichever linker wrote it. Every name in it has been through put_escaped. */
+#ifndef INSPECT_MAP_MAP_H
+#define INSPECT_MAP_MAP_H
+
+#include "linker/support/input.h"
+#include "mz/image.h"
+
+/* Overlays share addresses, so a place is an overlay number above a linear address. */
+enum { LINEAR_BITS = 24, MAX_MAP_NUMBER = (1 << (LINEAR_BITS - 2)) - 1, MAX_MAP_OVERLAY = 255, FRAME_SIZE = 0x10000 };
+
+/* The first member of everything that takes up memory. */
+typedef struct {
+    uint32_t place, size;
+} Span;
+
+/* Ordered by place, then size. */
+typedef VECTOR(Span *) Spans;
+
+typedef struct {
+    uint32_t frame, offset;
+} MapAddress;
+
+typedef struct {
+    Span span; /* from its frame to the end of its last segment */
+    Bytes name;
+    bool estimated; /* the map does not say which segments belong to it */
+} MapGroup;
+
+typedef struct {
+    Span span;
+    Bytes name, class_name;
+    MapGroup *group;
+    bool absolute;
+    bool has_frame; /* the frame that its publics are given in */
+    uint32_t frame;
+} MapSegment;
+
+typedef struct MapModule MapModule;
+struct MapModule {
+    Name name;
+    Bytes file, source; /* the parts of "X.LIB(p.asm)" */
+    uint32_t size;
+    bool searched; /* taken by library search, for that symbol and by that module */
+    Bytes taken_for;
+    const MapModule *taken_by;
+};
+
+typedef struct {
+    Span span;
+    uint32_t own_size; /* less than its size where pieces of a common segment overlap */
+    const MapSegment *segment;
+    MapModule *module;
+} MapPiece;
+
+typedef enum { MAP_RELOCATABLE, MAP_ABSOLUTE, MAP_UNRESOLVED } MapSymbolKind;
+
+typedef struct {
+    Span span; /* up to the next public, or the end of its piece or segment */
+    Bytes name;
+    MapAddress address;
+    MapSymbolKind kind;
+    MapSegment *segment;
+    MapModule *module;
+    VECTOR(const MapModule *) referrers;
+} MapSymbol;
+
+typedef struct {
+    Span span;
+    uint32_t number;
+    MapAddress address;
+    Bytes file; /* empty in the maps of LINK 1 and 2 */
+    const MapModule *module;
+} MapLine;
+
+typedef struct {
+    uint32_t size;
+    const MapModule *module;
+    Bytes segment;
+    VECTOR(Bytes) symbols;
+} MapDropped;
+
+typedef enum { MAP_OF_LINK, MAP_OF_TLINK, MAP_OF_WLINK } MapDialect;
+
+typedef struct {
+    Context *cx;
+    const char *path;
+    MapDialect dialect;
+    bool is_cut, has_publics, has_references, has_entry;
+    MapAddress entry;
+    uint32_t size, last_overlay;
+
+    /* In the order of the file. */
+    VECTOR(MapSegment *) segments;
+    VECTOR(MapGroup *) groups;
+    VECTOR(MapSymbol *) symbols;
+    VECTOR(MapDropped *) dropped;
+    NameTable modules;
+
+    /* What lies in the program's memory; nothing absolute. */
+    Spans placed_segments, placed_symbols, pieces, lines;
+
+    NameTable exact_names, folded_names; /* filled by the first search for a name */
+} Map;
+
+/* Reads the file, or ends the run with the reason. */
+Input read_or_fail(Context *cx, const char *typed);
+
+/* NULL if the text has none of a map's headings. */
+Map *parse_map(Context *cx, const Input *input);
+
+/* As parse_map, but what is no map ends the run. */
+Map *require_map(Context *cx, const Input *input);
+Map *read_map(Context *cx, const char *typed);
+
+typedef enum { NEED_PUBLICS, NEED_MODULES, NEED_LINES, NEED_REFERENCES } MapNeed;
+
+/* NULL if the map has it; else a sentence that names the option which adds it. */
+const char *map_lack(const Map *map, MapNeed need);
+
+/* What lies at a place. Any member may be NULL. */
+typedef struct {
+    const MapSegment *segment;
+    const MapSymbol *symbol;
+    const MapModule *module;
+    const MapLine *line;
+} MapSpot;
+
+MapSpot map_spot(const Map *map, uint32_t place);
+
+/* Such as "main+0x1A"; counted from the segment if no public comes before. Empty outside all segments. */
+Bytes spot_name(const Map *map, MapSpot spot, uint32_t place);
+
+/* As spelled; else in any case; else with the underscore that C compilers add. */
+MapSymbol *map_symbol_named(Map *map, Bytes name);
+MapSymbol *map_symbol_spelled(Map *map, Bytes name);
+
+/* True if `typed` is the path, its last part, or that without its extension, in any case. */
+bool names_file(Bytes typed, Bytes path);
+
+bool holds_code(const MapSegment *segment);
+
+/* The number of spans that start at or before the place. */
+size_t spans_up_to(const Spans *spans, uint32_t place);
+
+/* The span that holds the place, or NULL. */
+void *span_at(const Spans *spans, uint32_t place);
+
+static inline uint32_t make_place(uint32_t overlay, uint32_t linear)
+{
+    return overlay << LINEAR_BITS | linear;
+}
+
+static inline uint32_t linear_of(uint32_t place)
+{
+    return place & ((1U << LINEAR_BITS) - 1);
+}
+
+static inline uint32_t overlay_of(uint32_t place)
+{
+    return place >> LINEAR_BITS;
+}
+
+static inline uint32_t frame_of(uint32_t place)
+{
+    return linear_of(place) / MZ_PARAGRAPH;
+}
+
+static inline uint32_t span_end(const Span *span)
+{
+    return span->place + span->size;
+}
+
+static inline uint32_t address_linear(MapAddress address)
+{
+    return address.frame * MZ_PARAGRAPH + address.offset;
+}
+
+#endif

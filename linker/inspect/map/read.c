@@ -1,0 +1,162 @@
+/* Reads a map: hands each line to the reader of its section, and says when the file is no map, damaged or cut. */
+#include "linker/inspect/map/reader.h"
+
+#include "linker/support/paths.h"
+#include "omf/library.h"
+
+/* A name has at most 255 bytes. Without a limit, one long name repeated on every row of an answer could fill memory. */
+enum { LONGEST_LINE = 2048 };
+
+Input read_or_fail(Context *cx, const char *typed)
+{
+    Input input;
+    int error = read_input(cx, typed, &input);
+
+    if (error)
+        FATAL(cx, is_missing(error) ? MSG_INSPECT_NO_FILE : MSG_CANNOT_READ, input.path, "cannot read the file: %s",
+              strerror(error));
+    return input;
+}
+
+/* Messages are mixed in with the rows, but none starts with an address. */
+static bool starts_like_row(Bytes line)
+{
+    uint32_t number = 0;
+    size_t size = line.size;
+
+    if (!scan_number(&line, 16, &number))
+        return false;
+    if (size - line.size >= 4 && (scan_phrase(&line, "H ") || scan_phrase(&line, ":")))
+        return true;
+    return scan_blanks(&line) && scan_number(&line, 16, &number) && scan_phrase(&line, ":");
+}
+
+static void warn_of_row(MapReader *r, size_t number, const char *reason)
+{
+    Context *cx = r->map->cx;
+
+    if (!count_if_hidden(cx, MSG_DAMAGED_MAP_ROW))
+        report(cx, MSG_DAMAGED_MAP_ROW, format_string(r->arena, "%s:%zu", r->map->path, number),
+               "this row is left out: %s", reason);
+}
+
+static void read_line(MapReader *r, Bytes line, size_t number)
+{
+    r->indent = 0;
+    for (size_t i = 0; i < line.size && is_padding(line.data[i]); i++)
+        r->indent += line.data[i] == '\t' ? 8 : line.data[i] == ' ';
+    line = without_blanks(line);
+    if (line.size > LONGEST_LINE && r->read_row)
+        warn_of_row(r, number, "it is longer than the limit of 2048 bytes");
+    if (line.size == 0 || line.size > LONGEST_LINE)
+        return;
+    r->awaits_row = false;
+    if (read_full_heading(r, line) || read_link_heading(r, line) || read_wlink_heading(r, line))
+        return;
+    if (!r->read_row || r->read_row(r, line))
+        return;
+    if (r->line_is_open && (r->indent > r->margin || !r->map->has_entry || line.data[0] <= '9'))
+        r->map->is_cut = true;
+    else if (starts_like_row(line))
+        warn_of_row(r, number, "it does not have the form of its section");
+}
+
+/* LINK marks no end, so a cut between its sections cannot be seen. */
+static bool lacks_its_end(const MapReader *r)
+{
+    const Map *map = r->map;
+
+    if (map->dialect == MAP_OF_WLINK)
+        return !r->seen_end;
+    if (map->dialect == MAP_OF_TLINK && !map->has_entry)
+        return true;
+    if (r->has_contributions && (r->contributions < map->segments.count || r->references < map->symbols.count))
+        return true;
+    return r->awaits_row ||
+           (r->has_name_list && !map->has_entry && (!r->in_value_list || r->rows_by_value < map->symbols.count));
+}
+
+Map *parse_map(Context *cx, const Input *input)
+{
+    Bytes text = text_of_input(cx, input);
+    Map *map = NEW(cx->arena, Map);
+    NameTable index = NAME_TABLE(cx->arena, MapIndexEntry, false);
+    MapReader r = {.map = map,
+                   .arena = cx->arena,
+                   .public_rows = index,
+                   .segment_names = index,
+                   .group_names = index,
+                   .source_names = index};
+    Bytes line;
+
+    *map = (Map){.cx = cx,
+                 .path = input->path,
+                 .modules = NAME_TABLE(cx->arena, MapModule, false),
+                 .exact_names = index,
+                 .folded_names = NAME_TABLE(cx->arena, MapIndexEntry, true)};
+    for (size_t number = 1, left = text.size; next_line(&text, &line); number++, left = text.size) {
+        r.line_is_open = line.size == left;
+        read_line(&r, line, number);
+    }
+    if (r.is_segmented)
+        FATAL(cx, MSG_NOT_A_MAP, map->path, "this is the map of a Windows or OS/2 program, not of a DOS program");
+    if (!r.is_map)
+        return NULL;
+    map->is_cut |= lacks_its_end(&r);
+    if (map->is_cut)
+        report(cx, MSG_CUT_MAP, map->path, "the map is cut short; it is read as far as it goes");
+    resolve_map(map);
+    return map;
+}
+
+static const char *reason_for_no_map(Bytes file)
+{
+    if (file.size == 0)
+        return "the file is empty";
+    if (bytes_start_with(file, bytes_of("MZ")))
+        return "it is a program, which 'mzinspect dump' shows";
+    if (file.data[0] == OMF_THEADR || file.data[0] == OMF_LIBHDR)
+        return "it is an object file or a library, which 'mzinspect dump' shows";
+    return "it has no segment table and no list of publics";
+}
+
+Map *require_map(Context *cx, const Input *input)
+{
+    Map *map = parse_map(cx, input);
+
+    if (!map)
+        FATAL(cx, MSG_NOT_A_MAP, input->path, "not a map of mzlink, LINK, TLINK or wlink: %s",
+              reason_for_no_map(input->bytes));
+    return map;
+}
+
+Map *read_map(Context *cx, const char *typed)
+{
+    HostStatus status;
+    bool is_as_typed = find_path(cx, typed, &status) && status.kind != HOST_FOLDER;
+    const char *completed = is_as_typed ? typed : complete_name(cx, typed, bytes_of(""), ".map");
+    Input input = read_or_fail(cx, find_path(cx, completed, &status) ? completed : typed);
+
+    return require_map(cx, &input);
+}
+
+const char *map_lack(const Map *map, MapNeed need)
+{
+    static const char *const sentences[][3] = {
+        [NEED_PUBLICS] = {"the map lists no publics; link with /MAP",
+                          "the map lists no publics; link with TLINK's /m (mzlink's /MAP)",
+                          "the map lists no publics; link with wlink's 'option map'"},
+        [NEED_MODULES] = {"the map does not say where each module lies; link with /MAP:FULL",
+                          "the map does not say where each module lies; link with TLINK's /s (mzlink's /MAP:FULL)",
+                          "the map gives modules by their publics only; link with wlink's 'option verbose' (mzlink's "
+                          "/MAP:FULL)"},
+        [NEED_LINES] = {"the map has no line numbers; compile with them, and link with /LINENUMBERS",
+                        "the map has no line numbers; compile with them, and link with TLINK's /l",
+                        "the map has no line numbers; compile with them, and link with mzlink's /LINENUMBERS"},
+        [NEED_REFERENCES] = {"the map does not record references; link with mzlink's /MAP:FULL"},
+    };
+    const bool has[] = {map->has_publics, map->pieces.count > 0 || map->has_references, map->lines.count > 0,
+                        map->has_references};
+
+    return has[need] ? NULL : sentences[need][need == NEED_REFERENCES ? MAP_OF_LINK : map->dialect];
+}

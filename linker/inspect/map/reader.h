@@ -1,0 +1,67 @@
+/* The state of reading a map line by line, shared by the readers of each linker's sections. */
+#ifndef INSPECT_MAP_READER_H
+#define INSPECT_MAP_READER_H
+
+#include "linker/inspect/map/scan.h"
+
+typedef struct MapReader MapReader;
+
+/* Gives false for a line that is no row of its section. The line has no blanks at either end. */
+typedef bool RowReader(MapReader *r, Bytes line);
+
+/* An entry of a NameTable that leads to the first thing of that name. */
+typedef struct {
+    Name name;
+    void *thing;
+    bool is_shared;
+} MapIndexEntry;
+
+struct MapReader {
+    Map *map;
+    Arena *arena;
+    RowReader *read_row;
+    bool is_map, is_segmented;
+    bool line_is_open; /* the last line has no end, so it may be half of one */
+    bool awaits_row;   /* a heading has come that is never written without rows */
+    bool seen_end;     /* of a map of wlink */
+    size_t indent;     /* of this line */
+    size_t margin;     /* of the whole map, if it was pasted into other text */
+    size_t name_width; /* of the segment table */
+    uint32_t overlay;
+
+    NameTable public_rows, segment_names, group_names, source_names;
+    bool has_name_list, in_value_list;
+    size_t rows_by_value, contributions, references;
+    bool has_contributions;
+
+    /* What the rows that follow belong to. */
+    MapSegment *segment;
+    MapModule *module;
+    MapSymbol *symbol;
+    MapDropped *dropped;
+    Bytes file;
+};
+
+/* Each gives true if the line is a heading or a statement of its own, and acts on it. */
+bool read_link_heading(MapReader *r, Bytes line);
+bool read_full_heading(MapReader *r, Bytes line);
+bool read_wlink_heading(MapReader *r, Bytes line);
+
+Bytes map_text(MapReader *r, Bytes raw);
+MapSegment *add_map_segment(MapReader *r, Span span, Bytes name, Bytes class_name);
+MapSymbol *add_map_symbol(MapReader *r, Bytes name, MapAddress address, uint32_t overlay);
+void add_map_piece(MapReader *r, Span span, const MapSegment *segment, MapModule *module);
+MapGroup *map_group(MapReader *r, Bytes name);
+MapModule *map_module(MapReader *r, Bytes name);
+
+/* The one module made from that source, as TLINK's and wlink's detailed tables name it. */
+MapModule *module_of_source(MapReader *r, Bytes source);
+
+/* The segment of that name that holds the linear address, if the map has one. */
+MapSegment *named_segment(MapReader *r, Bytes name, uint32_t linear);
+
+/* Works out what a map leaves unsaid: the segment, module and size of each thing. */
+void resolve_map(Map *map);
+void estimate_groups(Map *map);
+
+#endif

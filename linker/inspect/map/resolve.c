@@ -1,0 +1,172 @@
+/* Works out what a map leaves unsaid: the segment, module and size of each thing. */
+#include "linker/inspect/map/reader.h"
+
+#include "linker/support/sort.h"
+
+static void sort_spans(Arena *arena, Spans *spans)
+{
+    size_t count = spans->count;
+    SortEntry *order = new_sort_entries(arena, count);
+    Span **sorted = NEW_ARRAY(arena, Span *, count);
+
+    for (size_t i = 0; i < count; i++)
+        order[i].key = spans->items[i]->size;
+    sort_by_key(order, order + count, count);
+    for (size_t i = 0; i < count; i++)
+        order[i].key = spans->items[order[i].item]->place;
+    sort_by_key(order, order + count, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = spans->items[order[i].item];
+    *spans = (Spans){sorted, count, count};
+}
+
+static void place_segments(Map *map)
+{
+    for (size_t i = 0; i < map->segments.count; i++) {
+        MapSegment *segment = map->segments.items[i];
+        if (segment->absolute)
+            continue;
+        PUSH(map->cx->arena, map->placed_segments, &segment->span);
+        map->size = MAX(map->size, linear_of(span_end(&segment->span)));
+        map->last_overlay = MAX(map->last_overlay, overlay_of(segment->span.place));
+    }
+    sort_spans(map->cx->arena, &map->placed_segments);
+}
+
+static void measure_pieces(Map *map)
+{
+    sort_spans(map->cx->arena, &map->pieces);
+    for (size_t i = 0; i < map->pieces.count; i++) {
+        MapPiece *piece = (MapPiece *)map->pieces.items[i];
+        uint32_t next = i + 1 < map->pieces.count ? map->pieces.items[i + 1]->place : UINT32_MAX;
+        piece->own_size = MIN(piece->span.size, next - piece->span.place);
+        piece->module->size += piece->own_size;
+        if (!piece->segment)
+            piece->segment = span_at(&map->placed_segments, piece->span.place);
+    }
+}
+
+/* A label at the very end of one segment has the address of the next, and only its frame tells them apart. */
+static MapSegment *segment_of(const Map *map, const MapSymbol *symbol, const bool *is_group_frame)
+{
+    uint32_t place = symbol->span.place;
+    uint32_t frame = symbol->address.frame;
+    size_t count = spans_up_to(&map->placed_segments, place);
+    MapSegment *last = count ? (MapSegment *)map->placed_segments.items[count - 1] : NULL;
+    MapSegment *before = span_at(&map->placed_segments, place - 1);
+
+    if (!last || place > span_end(&last->span))
+        return before;
+    bool ends_the_one_before = before && frame == frame_of(before->span.place) && frame != frame_of(last->span.place) &&
+                               !is_group_frame[frame] && !last->group &&
+                               (map->dialect != MAP_OF_TLINK || holds_code(before));
+    return ends_the_one_before ? before : last;
+}
+
+static void place_symbols(Map *map)
+{
+    bool *is_group_frame = NEW_ARRAY(map->cx->arena, bool, MAX_MAP_NUMBER / MZ_PARAGRAPH + 1);
+
+    for (size_t i = 0; i < map->groups.count; i++)
+        is_group_frame[frame_of(MIN(map->groups.items[i]->span.place, MAX_MAP_NUMBER))] = true;
+    for (size_t i = 0; i < map->symbols.count; i++) {
+        MapSymbol *symbol = map->symbols.items[i];
+        if (symbol->kind != MAP_RELOCATABLE)
+            continue;
+        symbol->segment = segment_of(map, symbol, is_group_frame);
+        if (symbol->segment) {
+            symbol->segment->has_frame = true;
+            symbol->segment->frame = symbol->address.frame;
+        } else if (map->dialect != MAP_OF_LINK) {
+            symbol->kind = MAP_ABSOLUTE; /* these linkers do not always mark one */
+            continue;
+        }
+        PUSH(map->cx->arena, map->placed_symbols, &symbol->span);
+    }
+    sort_spans(map->cx->arena, &map->placed_symbols);
+}
+
+/* With DOSSEG the linker defines these as the bounds of BSS. What follows them is not theirs. */
+static bool marks_a_bound(const MapSymbol *symbol)
+{
+    Bytes name = symbol->name;
+
+    if (!scan_phrase(&name, "_"))
+        return false;
+    scan_phrase(&name, "_");
+    return is_phrase(name, "edata") || is_phrase(name, "end");
+}
+
+/* The end of the piece that holds the place, or else the start of the next. */
+static uint32_t piece_bound(const Map *map, uint32_t place)
+{
+    const MapPiece *piece = span_at(&map->pieces, place);
+    size_t next = spans_up_to(&map->pieces, place);
+
+    return piece ? span_end(&piece->span) : next < map->pieces.count ? map->pieces.items[next]->place : UINT32_MAX;
+}
+
+static uint32_t next_symbol_place(const Map *map, uint32_t place)
+{
+    size_t next = spans_up_to(&map->placed_symbols, place);
+    return next < map->placed_symbols.count ? map->placed_symbols.items[next]->place : UINT32_MAX;
+}
+
+static uint32_t size_from(const Map *map, const MapSegment *segment, uint32_t place)
+{
+    uint32_t by_symbol = next_symbol_place(map, place);
+    uint32_t by_piece = piece_bound(map, place);
+    uint32_t end = MIN(by_symbol, by_piece);
+
+    if (segment)
+        return MIN(end, span_end(&segment->span)) - place;
+    return map->segments.count == 0 && overlay_of(end) == overlay_of(place) && end != UINT32_MAX ? end - place : 0;
+}
+
+static void measure_symbols(Map *map)
+{
+    uint32_t counted_to = 0;
+
+    for (size_t i = 0; i < map->placed_symbols.count; i++) {
+        MapSymbol *symbol = (MapSymbol *)map->placed_symbols.items[i];
+        uint32_t place = symbol->span.place;
+        const MapPiece *piece = span_at(&map->pieces, place);
+        const MapPiece *before = span_at(&map->pieces, place - 1);
+        bool ends_its_piece = before && before->module == symbol->module && (!piece || piece->module != symbol->module);
+
+        if (marks_a_bound(symbol) || ends_its_piece)
+            continue;
+        symbol->span.size = size_from(map, symbol->segment, place);
+        if (!symbol->span.size)
+            piece = before;
+        if (!symbol->module && piece) {
+            symbol->module = piece->module;
+        } else if (symbol->module && map->pieces.count == 0 && place >= counted_to) {
+            symbol->module->size += symbol->span.size;
+            counted_to = span_end(&symbol->span);
+        }
+    }
+    sort_spans(map->cx->arena, &map->placed_symbols); /* so that the last at an address is one with a size */
+}
+
+/* A line ends at the next public too, or a module without line numbers would pass for the last line before it. */
+static void measure_lines(Map *map)
+{
+    sort_spans(map->cx->arena, &map->lines);
+    for (size_t i = 0; i < map->lines.count; i++) {
+        Span *line = map->lines.items[i];
+        line->size = size_from(map, span_at(&map->placed_segments, line->place), line->place);
+        if (i + 1 < map->lines.count)
+            line->size = MIN(line->size, map->lines.items[i + 1]->place - line->place);
+    }
+}
+
+void resolve_map(Map *map)
+{
+    place_segments(map);
+    measure_pieces(map);
+    place_symbols(map);
+    measure_symbols(map);
+    measure_lines(map);
+    estimate_groups(map);
+}

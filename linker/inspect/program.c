@@ -1,0 +1,61 @@
+/* Opens a program file, and unpacks it if need be. */
+#include "linker/inspect/program.h"
+
+enum { MOST_BYTES_SHOWN = 16 };
+
+static void unpack(Arena *arena, ProgramFile *program)
+{
+    MzPacked *packed = &program->packed;
+    MzPackError error = mz_read_packed(&program->stored.image, packed);
+
+    if (error == MZ_PACK_NOT_PACKED)
+        return;
+    if (!error)
+        error = mz_unpack(packed, NEW_ARRAY(arena, uint8_t, packed->image.size),
+                          NEW_ARRAY(arena, MzAddress, packed->image.relocation_count));
+    if (error) {
+        program->fault = mz_pack_error_text(error);
+        program->fault_offset =
+            program->stored.header_size + (size_t)program->stored.image.entry.segment * MZ_PARAGRAPH;
+    } else {
+        program->is_packed = true;
+        program->image = packed->image;
+    }
+}
+
+ProgramFile open_program(Arena *arena, Bytes file)
+{
+    ProgramFile program = {.file = file, .image = {.bytes = file.data, .size = (uint32_t)file.size}};
+    MzError error = mz_read(file.data, file.size, &program.stored);
+
+    if (error == MZ_NOT_AN_EXE)
+        return program;
+    program.is_exe = true;
+    if (!error)
+        error = mz_read_relocations(file.data, &program.stored,
+                                    NEW_ARRAY(arena, MzAddress, program.stored.image.relocation_count));
+    program.image = program.stored.image;
+    if (error) {
+        program.fault = mz_error_text(error);
+        program.fault_offset = error == MZ_CUT_SHORT        ? file.size
+                               : error == MZ_BAD_RELOCATION ? program.stored.relocation_offset
+                                                            : 0;
+    } else {
+        unpack(arena, &program);
+    }
+    return program;
+}
+
+Cell bytes_cell(Arena *arena, Bytes bytes)
+{
+    Buffer text = {.arena = arena};
+    size_t shown = MIN(bytes.size, MOST_BYTES_SHOWN);
+
+    buffer_reserve(&text, 3 * shown + 2);
+    for (size_t i = 0; i < shown; i++) {
+        put_string(&text, i ? " " : "");
+        put_hex(&text, bytes.data[i], 2);
+    }
+    put_string(&text, shown < bytes.size ? " .." : "");
+    return optional_cell(buffer_bytes(&text));
+}

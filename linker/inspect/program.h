@@ -1,0 +1,30 @@
+/* A program file: an EXE, perhaps packed, or a flat file. */
+#ifndef INSPECT_PROGRAM_H
+#define INSPECT_PROGRAM_H
+
+#include "linker/inspect/answer.h"
+#include "mz/exepack.h"
+#include "mz/header.h"
+
+typedef struct {
+    Bytes file;
+    bool is_exe, is_packed;
+    MzFile stored;
+    MzPacked packed;
+    MzImage image; /* what runs: unpacked, if need be */
+
+    const char *fault; /* NULL if it is whole */
+    size_t fault_offset;
+} ProgramFile;
+
+ProgramFile open_program(Arena *arena, Bytes file);
+
+static inline Cell mz_address_cell(MzAddress address)
+{
+    return address_cell((MapAddress){address.segment, address.offset});
+}
+
+/* Up to 16 bytes as "B8 00 4C", with ".." if there are more. */
+Cell bytes_cell(Arena *arena, Bytes bytes);
+
+#endif

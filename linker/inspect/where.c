@@ -1,0 +1,273 @@
+/* `mzinspect where`: from an address to what lies there, and from a symbol or a source line to its address. */
+#include "linker/cli/stream.h"
+#include "linker/inspect/commands.h"
+#include "linker/inspect/map/scan.h"
+#include "linker/support/sort.h"
+
+typedef struct {
+    Answer *answer;
+    Map *map;
+    uint32_t load;
+    bool has_missed;
+    SortEntry *lines_by_number; /* made for the first FILE:LINE */
+} Search;
+
+/* An answer to one query. The address is that of the running program. */
+typedef struct {
+    Bytes query;
+    const char *fault;
+    bool has_address;
+    MapAddress address;
+    uint32_t place;
+    MapSpot spot;
+} Finding;
+
+static Cell source_cell(Arena *arena, const MapLine *line)
+{
+    Buffer text = {.arena = arena};
+
+    if (!line)
+        return no_cell();
+    put_bytes(&text, line->file);
+    put_string(&text, line->file.size ? ":" : "line ");
+    put_decimal(&text, line->number, 1);
+    return text_cell(buffer_bytes(&text));
+}
+
+static void add_finding(Search *s, const Finding *f)
+{
+    const MapSymbol *symbol = f->spot.symbol;
+    const MapLine *line = f->spot.line;
+    Cell name = f->fault ? word_cell(f->fault) : text_cell(spot_name(s->map, f->spot, f->place));
+    Cell source = source_cell(s->map->cx->arena, line);
+
+    s->has_missed |= f->fault != NULL;
+    add_row(s->answer,
+            FIELDS({"query", "Query", text_cell(f->query)}, {"found", NULL, flag_cell(!f->fault)},
+                   {"address", "Address", f->has_address ? address_cell(f->address) : no_cell()},
+                   {"linear", "Linear", f->has_address ? hex_cell(address_linear(f->address), 5) : no_cell()},
+                   {NULL, "Symbol", name}, {"symbol", NULL, symbol ? text_cell(symbol->name) : no_cell()},
+                   {"offset", NULL, symbol ? count_cell(f->place - symbol->span.place) : no_cell()},
+                   {"segment", "Segment", segment_cell(f->spot.segment)},
+                   {"overlay", "Overlay", overlay_cell(f->place)}, {"module", "Module", module_cell(f->spot.module)},
+                   {NULL, "Source", source}, {"file", NULL, line ? optional_cell(line->file) : no_cell()},
+                   {"line", NULL, line ? count_cell(line->number) : no_cell()}));
+}
+
+static MapAddress loaded(const Search *s, MapAddress address)
+{
+    return (MapAddress){address.frame + s->load, address.offset};
+}
+
+static void find_symbol(Search *s, Bytes query, const MapSymbol *symbol, uint32_t offset)
+{
+    Finding f = {.query = query, .has_address = true, .place = symbol->span.place + offset};
+
+    f.address = (MapAddress){symbol->address.frame, symbol->address.offset + offset};
+    if (symbol->kind == MAP_UNRESOLVED)
+        f = (Finding){.query = query, .fault = "(unresolved)"};
+    if (symbol->kind == MAP_RELOCATABLE) {
+        f.address = loaded(s, f.address);
+        f.spot = map_spot(s->map, f.place);
+    }
+    if (!f.fault && (offset == 0 || offset < symbol->span.size || !f.spot.segment))
+        f.spot = (MapSpot){symbol->segment, symbol, symbol->module ? symbol->module : f.spot.module,
+                           symbol->span.size ? f.spot.line : NULL};
+    add_finding(s, &f);
+}
+
+/* The address as the program would use it: in the frame of the segment's group, or else of the segment. */
+static MapAddress usual_address(const Search *s, MapSpot spot, uint32_t linear)
+{
+    uint32_t frame = spot.symbol           ? spot.symbol->address.frame
+                     : spot.segment->group ? frame_of(spot.segment->group->span.place)
+                                           : frame_of(spot.segment->span.place);
+    return loaded(s, (MapAddress){frame, linear - frame * MZ_PARAGRAPH});
+}
+
+/* Overlays share addresses, so there is a row for each that reaches this one. */
+static void find_address(Search *s, Bytes query, MapAddress address, bool keeps_frame)
+{
+    uint32_t base = s->load * MZ_PARAGRAPH;
+    uint32_t linear = address_linear(address) - base;
+    Finding f = {.query = query, .has_address = true, .address = address};
+    bool is_found = false;
+
+    for (uint32_t overlay = 0; linear < 1U << LINEAR_BITS && overlay <= s->map->last_overlay; overlay++) {
+        f.place = make_place(overlay, linear);
+        f.spot = map_spot(s->map, f.place);
+        if (!f.spot.segment && !f.spot.symbol)
+            continue;
+        if (!keeps_frame)
+            f.address = usual_address(s, f.spot, linear);
+        add_finding(s, &f);
+        is_found = true;
+    }
+    if (!is_found)
+        add_finding(s, &(Finding){.query = query,
+                                  .fault = linear < s->map->size ? "(between segments)" : "(outside the program)",
+                                  .has_address = true,
+                                  .address = address});
+}
+
+static size_t first_line_numbered(Search *s, uint32_t number)
+{
+    const Spans *lines = &s->map->lines;
+    size_t low = 0;
+
+    if (!s->lines_by_number) {
+        s->lines_by_number = new_sort_entries(s->map->cx->arena, lines->count);
+        for (size_t i = 0; i < lines->count; i++)
+            s->lines_by_number[i].key = ((const MapLine *)lines->items[i])->number;
+        sort_by_key(s->lines_by_number, s->lines_by_number + lines->count, lines->count);
+    }
+    for (size_t high = lines->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (s->lines_by_number[middle].key < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool find_line(Search *s, Bytes query, Bytes file, Bytes digits)
+{
+    const Spans *lines = &s->map->lines;
+    uint32_t number = 0;
+    bool is_found = false;
+
+    if (!scan_number(&digits, 10, &number) || digits.size)
+        return false;
+    for (size_t i = first_line_numbered(s, number); i < lines->count && s->lines_by_number[i].key == number; i++) {
+        const MapLine *line = (const MapLine *)lines->items[s->lines_by_number[i].item];
+        if (!names_file(file, line->file))
+            continue;
+        Finding f = {query, NULL, true, loaded(s, line->address), line->span.place, map_spot(s->map, line->span.place)};
+        f.spot.line = line;
+        add_finding(s, &f);
+        is_found = true;
+    }
+    return is_found;
+}
+
+/* Splits at the last `mark`. */
+static bool split_query(Bytes query, uint8_t mark, Bytes *left, Bytes *right)
+{
+    for (size_t at = query.size; at > 0; at--) {
+        if (query.data[at - 1] == mark) {
+            *left = without_blanks((Bytes){query.data, at - 1});
+            *right = without_blanks(bytes_after(query, at));
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A name that is also a hexadecimal number, such as ADD, means the symbol if there is one. */
+static bool try_query(Search *s, Bytes query)
+{
+    const MapSymbol *symbol = query.data[0] <= '9' && query.data[0] >= '0' ? map_symbol_spelled(s->map, query)
+                                                                           : map_symbol_named(s->map, query);
+    MapAddress address = {0};
+    Bytes left;
+    Bytes right;
+
+    if (!symbol && split_query(query, '+', &left, &right) && parse_hex(right, &address.offset))
+        symbol = map_symbol_named(s->map, left);
+    if (symbol) {
+        find_symbol(s, query, symbol, address.offset);
+    } else if (parse_hex(query, &address.offset)) {
+        find_address(s, query, (MapAddress){address.offset / MZ_PARAGRAPH, address.offset % MZ_PARAGRAPH}, false);
+    } else if (!split_query(query, ':', &left, &right)) {
+        return false;
+    } else if (parse_hex(left, &address.frame) && address.frame < FRAME_SIZE && parse_hex(right, &address.offset)) {
+        find_address(s, query, address, true);
+    } else {
+        return find_line(s, query, left, right);
+    }
+    return true;
+}
+
+/* Finds the addresses in a line such as "Divide overflow at CS:IP=1A2B:0042." */
+static bool try_addresses_within(Search *s, Bytes text)
+{
+    bool is_found = false;
+
+    while (text.size > 0) {
+        Bytes rest = text;
+        MapAddress address;
+        if (scan_address(&rest, &address)) {
+            find_address(s, (Bytes){text.data, text.size - rest.size}, address, true);
+            is_found = true;
+            text = rest;
+        } else {
+            text = bytes_after(text, 1);
+        }
+    }
+    return is_found;
+}
+
+static void add_miss(Search *s, Bytes query)
+{
+    add_finding(s, &(Finding){.query = query, .fault = "(no such symbol, line or address)"});
+}
+
+static Bytes escaped_query(const Search *s, Bytes typed)
+{
+    return bytes_of(escaped_string(s->map->cx->arena, typed));
+}
+
+/* The text is one query, or else a message that holds addresses, or else a list of queries. */
+static void answer_text(Search *s, Bytes text)
+{
+    text = without_blanks(text);
+    if (text.size == 0 || try_query(s, escaped_query(s, text)) || try_addresses_within(s, text))
+        return;
+    while (text.size > 0) {
+        Bytes query = escaped_query(s, scan_word(&text));
+        if (!try_query(s, query))
+            add_miss(s, query);
+    }
+}
+
+static void answer_standard_input(Search *s)
+{
+    Context *cx = s->map->cx;
+    Input input = {.path = "standard input"};
+    Bytes line;
+
+    if (cx->host->is_terminal(cx->host, HOST_STDIN) && !s->answer->is_json) {
+        Console console = {.answers.arena = cx->arena};
+        for (const char *typed; (typed = ask(cx, &console, "Address or symbol: ")) != NULL;) {
+            answer_text(s, bytes_of(typed));
+            end_table(s->answer);
+            flush_answer(s->answer);
+            start_table(s->answer, NULL, NULL, SIZE_MAX);
+        }
+        return;
+    }
+    int error = read_stream(cx, HOST_STDIN, input.path, &input.bytes);
+    if (error)
+        FATAL(cx, MSG_CANNOT_READ, input.path, "cannot read the addresses: %s", strerror(error));
+    for (Bytes text = text_of_input(cx, &input); next_line(&text, &line);)
+        answer_text(s, line);
+}
+
+int inspect_where(const Request *request)
+{
+    Map *map = read_map(request->cx, request->operands.items[0]);
+    Answer a = start_map_answer(request, map);
+    Search s = {.answer = &a, .map = map, .load = request->load};
+
+    start_table(&a, "results", NULL, SIZE_MAX);
+    for (size_t i = 1; i < request->operands.count; i++)
+        answer_text(&s, bytes_of(request->operands.items[i]));
+    if (request->operands.count == 1)
+        answer_standard_input(&s);
+    end_table(&a);
+    for (MapNeed need = NEED_PUBLICS; need <= NEED_LINES; need++)
+        add_answer_note(&a, map_lack(map, need));
+    finish_answer(&a);
+    return s.has_missed ? STATUS_NO : STATUS_OK;
+}
