@@ -23,9 +23,9 @@ endif
 packages:
 	@$(if $(PACKAGES),.ci/packages.sh $(PACKAGES))
 
-# What was compiled before musl came is for another C library.
+# What was compiled before musl came is for another C library. MUSL is looked up anew here; STATIC_FLAGS is not.
 $(BUILD)/packages.mk: packages
-	@$(if $(filter file/,$(origin MUSL)/$(MUSL)),! command -v musl-gcc >/dev/null || rm -rf $(BUILD)/static $(BUILD)/bin/mzlink)
+	@$(if $(STATIC_FLAGS),,$(if $(MUSL),rm -rf $(BUILD)/static $(BUILD)/bin/mzlink))
 	@mkdir -p $(@D)
 	@touch $@
 
