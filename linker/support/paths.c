@@ -147,7 +147,7 @@ static const char *spelling_in_folder(Context *cx, Bytes folder, Bytes name)
 {
     const FolderEntry *entry = names_find(&list_folder(cx, folder)->entries, name);
 
-    if (!entry)
+    if (!entry || !entry->spellings)
         return NULL;
     for (const Spelling *s = entry->spellings; s; s = s->other)
         if (bytes_equal(bytes_of(s->text), name))
