@@ -94,13 +94,23 @@ static bool crosses_into_overlay(const Site *site, const Target *target)
            target->segment->overlay != site->segment->overlay;
 }
 
+/* Microsoft's compilers put the upper half of a huge offset there, so LINK counts it in units of 64K in a module with
+ * the extensions comment. NASM means paragraphs, and writes that comment only for -g. */
+static uint32_t frame_addend(const Site *site, uint32_t at, const Target *target)
+{
+    const Module *module = site->block->piece->module;
+    bool counts_64k = module->has_extensions && !module->is_from_nasm && target->kind == TARGET_IN_SEGMENT;
+
+    return mz_word(site->bytes + at) * (counts_64k ? (uint32_t)SEGMENT_LIMIT / MZ_PARAGRAPH : 1U);
+}
+
 static bool add_frame(Site *site, uint32_t at, const Target *target)
 {
     bool ok = true;
 
     if (crosses_into_overlay(site, target) && enter_overlay(site, at, target, &ok))
         return true;
-    mz_set_word(site->bytes + at, mz_word(site->bytes + at) + (uint32_t)target->frame);
+    mz_set_word(site->bytes + at, frame_addend(site, at, target) + (uint32_t)target->frame);
     if (site->image && !target->frame_is_fixed)
         add_relocation(site->lk, site->image, site->segment->frame, (uint32_t)site->address + at);
     if (target->kind == TARGET_ABSOLUTE)

@@ -115,7 +115,8 @@ static void put_debug_segment(DebugWriter *w, const Module *module, const char *
     const Piece *part = NULL;
 
     for (size_t i = 0; i < module->parts.count && !part; i++)
-        if (is_spelled(lk, name_bytes(&module->parts.items[i]->segment->class->name), class_name))
+        if (module->parts.items[i]->segment->is_debug &&
+            is_spelled(lk, name_bytes(&module->parts.items[i]->segment->class->name), class_name))
             part = module->parts.items[i];
     if (!part)
         return;
@@ -157,8 +158,10 @@ static void put_libraries(DebugWriter *w)
     if (lk->libraries.count > 0)
         put_byte(w->out, 0);
     for (size_t i = 0; i < lk->libraries.count; i++) {
-        const char *typed = lk->libraries.items[i]->typed;
-        put_name(w->out, bytes_of(upper_string(lk->arena, typed + split_path(typed).folder.size)));
+        const Library *library = lk->libraries.items[i];
+        Buffer name = {.arena = lk->arena};
+        put_file_name(&name, &(File){.typed = library->typed, .kept_to = library->kept_size});
+        put_name(w->out, bytes_after(buffer_bytes(&name), split_path(library->typed).folder.size));
     }
 }
 

@@ -5,6 +5,11 @@
 #include "linker/symbols.h"
 #include "omf/comment.h"
 
+static bool names_nasm(Bytes translator)
+{
+    return translator.size > 0 && bytes_start_with(bytes_after(translator, 1), bytes_of("The Netwide Assembler"));
+}
+
 static void read_default_library(Linker *lk, OmfCursor *c)
 {
     Bytes name = from_omf(omf_rest(c));
@@ -57,6 +62,12 @@ void read_comment(Linker *lk, OmfCursor *c)
     uint8_t comment_class = omf_read_comment_class(c);
 
     switch (comment_class) {
+    case OMF_COMMENT_TRANSLATOR:
+        lk->loading->module->is_from_nasm |= names_nasm(from_omf(omf_rest(c)));
+        break;
+    case OMF_COMMENT_NEW_OMF:
+        lk->loading->module->has_extensions = true;
+        break;
     case OMF_COMMENT_DOSSEG:
         turn_on_dosseg(lk);
         break;

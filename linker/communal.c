@@ -82,6 +82,8 @@ static Segment *far_room(Linker *lk, Segment *segment, uint64_t size)
     uint64_t end = segment ? round_up(segment->length, alignment_for(size)) + size : 0;
 
     if (!segment || end > SEGMENT_LIMIT) {
+        if (segment) /* LINK has aligned the full segment's end by the time it gives up on it */
+            segment->last_piece->length += (uint32_t)(end - size) - segment->length;
         segment = linker_segment(lk, "FAR_BSS", "FAR_BSS", OMF_COMBINE_PRIVATE);
         end = size;
     }

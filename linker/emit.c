@@ -24,7 +24,7 @@ static MzImage image_of(const Linker *lk, unsigned overlay)
                      .entry = lk->entry,
                      .stack = lk->stack_top,
                      .min_alloc = min_alloc,
-                     .max_alloc = MAX(lk->options->max_alloc, min_alloc),
+                     .max_alloc = MAX(lk->max_alloc, min_alloc),
                      .overlay = (uint16_t)overlay};
 }
 
@@ -69,7 +69,7 @@ static void make_exe(Linker *lk, Bytes *parts)
     MzImage plain = root_image(lk);
     MzImage image = plain;
     Buffer trailer = {.arena = lk->arena};
-    bool is_packed = lk->options->exepack && lk->options->max_alloc != 0;
+    bool is_packed = lk->options->exepack && lk->max_alloc != 0;
 
     if (lk->options->exepack && !is_packed)
         report(lk->cx, MSG_HIGH_NOT_PACKED, NULL, "/EXEPACK is ignored, since /HIGH loads the program high");

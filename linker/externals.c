@@ -19,7 +19,7 @@ void read_publics(Linker *lk, OmfCursor *c, bool local)
     if (base.segment_index) {
         definition.kind = SYMBOL_DEFINED;
         definition.piece = indexed_part(lk, base.segment_index);
-        definition.group = indexed_group(lk, base.group_index);
+        definition.group = lk->options->segment_frames ? NULL : indexed_group(lk, base.group_index);
     }
     for (OmfPublic public; omf_next_public(c, &public);) {
         definition.offset = public.offset;

@@ -31,7 +31,7 @@ static bool is_written(const Piece *piece)
 /* An image runs to the end of its last segment with data. */
 static void allocate_images(Linker *lk)
 {
-    bool whole = lk->options->write_uninitialised || lk->options->max_alloc == 0;
+    bool whole = lk->options->write_uninitialised || lk->max_alloc == 0;
 
     lk->images = NEW_ARRAY(lk->arena, Image, lk->overlay_count + 1);
     for (size_t i = 0; i < lk->segments.count; i++) {

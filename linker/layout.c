@@ -94,14 +94,14 @@ static void frame_groups(Linker *lk)
         Group *group = segment->group;
         if (!group)
             continue;
-        if (!group->first || segment->address < group->first->address) {
+        if (!group->first || group->first->is_absolute || segment->address < group->first->address) {
             group->first = segment;
             group->frame = segment->frame;
         }
         group->end = MAX(group->end, segment->address + segment->length);
     }
     Group *dgroup = names_find(&lk->groups, bytes_of("DGROUP"));
-    if (lk->options->dgroup_at_top && dgroup && dgroup->first)
+    if (lk->options->dgroup_at_top && !lk->dosseg && dgroup && dgroup->first)
         dgroup->frame = (int32_t)mz_paragraphs(dgroup->end) - SEGMENT_LIMIT / MZ_PARAGRAPH;
 }
 
@@ -150,4 +150,7 @@ void assign_addresses(Linker *lk)
         pack_code_segments(lk, overlay);
     frame_groups(lk);
     find_stack(lk);
+
+    /* Compilers' start-up code expects its heap above DGROUP, so DOSSEG cancels /HIGH and /DSALLOCATE, as in LINK. */
+    lk->max_alloc = lk->dosseg && lk->options->load_high ? UINT16_MAX : lk->options->max_alloc;
 }

@@ -56,7 +56,7 @@ void add_library(Linker *lk, const char *typed, const Module *named_by)
               "the link names more than the limit of %d libraries", MAX_LIBRARIES);
 
     Library *library = NEW(lk->arena, Library);
-    *library = (Library){.typed = name, .named_by = named_by};
+    *library = (Library){.typed = name, .kept_size = named_by ? strlen(typed) : 0, .named_by = named_by};
     PUSH(lk->arena, lk->libraries, library);
 }
 
@@ -119,10 +119,12 @@ bool find_library(Linker *lk, Library *library, unsigned number)
             continue;
         if (error)
             FATAL(lk->cx, MSG_CANNOT_READ, input.path, "cannot read the library: %s", strerror(error));
+        size_t folder_size = strlen(typed) - strlen(library->typed);
         library->file = NEW(lk->arena, File);
         *library->file = (File){.typed = typed,
                                 .path = input.path,
-                                .lib_folder = i >= first_of_lib ? folders.items[i] : NULL,
+                                .kept_from = i >= first_of_lib ? 0 : folder_size,
+                                .kept_to = folder_size + library->kept_size,
                                 .bytes = input.bytes,
                                 .library_number = number,
                                 .is_library = true};

@@ -10,6 +10,9 @@ enum { NAME_COLUMN = 22, LINES_PER_ROW = 4, PUBLIC_ROW_SIZE = 19 };
 typedef struct {
     Linker *lk;
     Buffer out;
+    const File *file; /* of the latest line numbers */
+    const Segment *segment;
+    unsigned in_row;
     bool has_line_numbers; /* LINK never ends their last row, so everything later starts with one more line end */
 } MapWriter;
 
@@ -26,12 +29,14 @@ void put_map_name(Buffer *out, Bytes name)
 
 void put_file_name(Buffer *out, const File *file)
 {
-    size_t kept = file->lib_folder ? strlen(file->lib_folder) : 0; /* LINK folds the command, but not LIB's value */
     size_t start = out->size;
 
     put_map_name(out, bytes_of(file->typed));
-    for (size_t i = start; i < out->size; i++)
-        out->data[i] = out->data[i] == '/' ? '\\' : i - start < kept ? out->data[i] : ascii_upper(out->data[i]);
+    for (size_t i = 0; i < out->size - start; i++) {
+        uint8_t *c = &out->data[start + i];
+        bool is_folded = i < file->kept_from || i >= file->kept_to;
+        *c = *c == '/' ? '\\' : is_folded ? ascii_upper(*c) : *c;
+    }
 }
 
 void put_module_name(Buffer *out, const Module *module)
@@ -161,7 +166,7 @@ static bool is_listed(const Symbol *symbol)
     if (symbol->kind != SYMBOL_DEFINED)
         return symbol->kind == SYMBOL_ABSOLUTE && !symbol->is_local;
     const Piece *piece = symbol->piece;
-    return piece->is_live && !piece->segment->class->is_debug && (!symbol->is_local || piece->kind == PIECE_COMMUNAL);
+    return piece->is_live && !piece->segment->is_debug && (!symbol->is_local || piece->kind == PIECE_COMMUNAL);
 }
 
 static void begin_section(MapWriter *map)
@@ -172,17 +177,20 @@ static void begin_section(MapWriter *map)
 static void put_line_numbers(MapWriter *map, const Module *module)
 {
     Buffer *out = &map->out;
-    const Segment *segment = NULL;
-    unsigned in_row = 0;
 
+    /* LINK carries on under one heading through all the modules of an object file. */
+    if (module->file != map->file || module->file->is_library)
+        map->segment = NULL;
+    map->file = module->file;
     for (size_t i = 0; i < module->lines.count; i++) {
         const Piece *piece = module->lines.items[i].piece;
         OmfCursor lines = module->lines.items[i].lines;
         if (!piece->is_live || !is_in_program(piece->segment))
             continue;
-        if (piece->segment != segment) {
-            segment = piece->segment;
-            in_row = 0;
+        const Segment *segment = piece->segment;
+        if (segment != map->segment) {
+            map->segment = segment;
+            map->in_row = 0;
             begin_section(map);
             map->has_line_numbers = true;
             put_string(out, "Line numbers for ");
@@ -191,8 +199,8 @@ static void put_line_numbers(MapWriter *map, const Module *module)
             put_map_name(out, name_bytes(segment->name));
             put_string(out, "\r\n\r\n");
         }
-        for (OmfLine line; omf_next_line(&lines, &line); in_row++) {
-            put_string(out, in_row > 0 && in_row % LINES_PER_ROW == 0 ? "\r\n  " : "  ");
+        for (OmfLine line; omf_next_line(&lines, &line); map->in_row++) {
+            put_string(out, map->in_row > 0 && map->in_row % LINES_PER_ROW == 0 ? "\r\n  " : "  ");
             put_decimal(out, (int16_t)line.number, 4);
             put_byte(out, ' ');
             put_address(out, segment->frame, (uint32_t)piece->data_address + line.offset, segment);

@@ -18,13 +18,13 @@ typedef struct Symbol Symbol;
 
 typedef struct {
     Name name;
-    bool is_code, is_debug;
+    bool is_code;
     uint32_t rank; /* scratch, for ordering */
 } Class;
 
 typedef struct {
     Name name;
-    Segment *first; /* in layout order; NULL if the group is empty */
+    Segment *first; /* in layout order, or else an AT segment; NULL if the group is empty */
     int32_t frame;  /* negative only for DGROUP under /DSALLOCATE */
     bool is_flat;   /* FLAT, which has no members and stands for address 0 */
     uint32_t end;
@@ -39,7 +39,7 @@ struct Segment {
     int32_t frame;
     uint16_t alignment;
     uint8_t overlay, overlaid_number;
-    bool is_private, is_absolute, use32, has_data;
+    bool is_private, is_absolute, is_debug, use32, has_data;
     uint32_t written_end; /* data below this address may be replacing earlier data */
 };
 
@@ -143,7 +143,7 @@ typedef SPAN(Symbol *) SymbolSpan;
 /* An object file or library. */
 typedef struct {
     const char *typed, *path;
-    const char *lib_folder; /* the item of LIB that it was found in, or NULL */
+    size_t kept_from, kept_to; /* the part of `typed` from LIB or a comment; LINK shows the rest in upper case */
     Bytes bytes;
     unsigned library_number; /* in the search list, from 1; 0 if all its modules are linked */
     bool is_library;
@@ -155,6 +155,7 @@ struct Module {
     OmfBytes records; /* THEADR to MODEND */
     uint32_t number;
     uint8_t overlay;
+    bool has_extensions, is_from_nasm; /* by its comments A1h and 0 */
 
     /* An OMF index, less 1, selects from these. */
     SPAN(Piece *) parts;
@@ -187,6 +188,7 @@ typedef struct ReferenceIndex ReferenceIndex;
 
 typedef struct {
     const char *typed;
+    size_t kept_size;       /* of the start of `typed` that a comment gave */
     const Module *named_by; /* NULL for the command */
     File *file;             /* NULL until it is found */
     OmfLibrary contents;
@@ -208,6 +210,7 @@ typedef struct {
     Loading *loading;
 
     bool dosseg;
+    uint16_t max_alloc;   /* as asked, unless DOSSEG cancels /HIGH */
     Symbol *edata, *end;  /* under DOSSEG */
     Segment *padded_text; /* the _TEXT that DOSSEG starts with 16 zeros */
     Segment *stack;
@@ -256,7 +259,7 @@ static inline uint16_t shown_frame(const Symbol *absolute)
 /* False for AT segments and debug data. */
 static inline bool is_in_program(const Segment *segment)
 {
-    return !segment->is_absolute && !segment->class->is_debug;
+    return !segment->is_absolute && !segment->is_debug;
 }
 
 #endif

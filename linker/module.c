@@ -52,12 +52,27 @@ static const Name *name_or_none(Linker *lk, uint16_t index)
     return index ? &indexed_name(lk, index)->symbol->name : &intern(lk, bytes_of(""))->name;
 }
 
+/* MS-DOS 4.0's EMM386 has such segments, and shipped with the bytes that this gives (compat/at-segment-use32). */
+static void misread_as_link_does(Linker *lk, OmfSegdef *segdef, const Name *name)
+{
+    if (segdef->align != OMF_ALIGN_ABSOLUTE || !segdef->use32 || segdef->combine != OMF_COMBINE_PRIVATE)
+        return;
+    report(lk->cx, MSG_LINK_FAULT_KEPT, module_text(lk, lk->loading->module),
+           "as in LINK 3.65, the USE32 segment '%s' is not put AT %04Xh, but takes that many bytes of the program",
+           name_text(lk, name), segdef->frame);
+    segdef->align = OMF_ALIGN_BYTE;
+    segdef->length = segdef->frame;
+    segdef->frame = 0;
+}
+
 static void read_segdef(Linker *lk, OmfCursor *c)
 {
     OmfSegdef segdef = omf_read_segdef(c);
     const Name *name = name_or_none(lk, segdef.name_index);
     const Name *class_name = name_or_none(lk, segdef.class_index);
 
+    if (lk->options->keep_link_faults)
+        misread_as_link_does(lk, &segdef, name);
     if (!c->error)
         PUSH(lk->arena, lk->loading->parts, add_part(lk, lk->loading->module, name, class_name, &segdef));
 }

@@ -31,6 +31,7 @@ typedef struct {
     bool segment_frames; /* /NOGROUPASSOCIATION */
     uint32_t stack_size; /* 0 leaves the stack as the objects have it */
     uint16_t max_alloc;  /* 0 loads the program high */
+    bool load_high;      /* /HIGH, which also makes max_alloc 0 */
     uint8_t overlay_interrupt;
     bool keep_link_faults; /* --compat=link-3.65 */
 

@@ -75,7 +75,7 @@ SymbolSpan in_name_order(const Linker *lk, SymbolSpan symbols)
 {
     SortEntry *entries = new_sort_entries(lk->arena, symbols.count);
 
-    sort_by_text(entries, entries + symbols.count, symbols.count, name_of, symbols.items, true);
+    sort_by_text(entries, entries + symbols.count, symbols.count, name_of, symbols.items, SORT_MASKED);
     return gather_with_ties_broken(lk, symbols, entries);
 }
 

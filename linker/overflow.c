@@ -107,10 +107,7 @@ static bool check_displacement(const Site *site, uint32_t at, const OmfFixup *fi
     if (distance < SEGMENT_LIMIT || !target->piece || fixup->location == OMF_BASE ||
         (uint64_t)(target->symbol ? target->symbol->offset : 0) + addend >= target->piece->length)
         return true;
-    if (!site->lk->options->keep_link_faults)
-        return report_far_target(site, at, target, distance);
-    report_at(site, at, MSG_LINK_FAULT_KEPT, "as in LINK 3.65, an offset past 64K wraps", target);
-    return true;
+    return report_far_target(site, at, target, distance);
 }
 
 static bool check_target_without_segment(const Site *site, uint32_t at, const OmfFixup *fixup, const Target *target)

@@ -28,6 +28,7 @@ typedef struct {
     VECTOR(Shelf) shelves;
     VECTOR(Request) requests;
     uint64_t probes;
+    size_t wanted_settled; /* so many of the first wanted symbols need no library any more */
 } Search;
 
 static void request(Search *search, Shelf *shelf, Request wish)
@@ -41,13 +42,27 @@ static void request(Search *search, Shelf *shelf, Request wish)
     shelf->requested[wish.page / 8] |= bit;
 }
 
+static bool is_sought(const Symbol *symbol)
+{
+    return symbol->kind <= SYMBOL_COMMUNAL && symbol->kind != SYMBOL_ALIAS && !symbol->is_local;
+}
+
+static bool is_anything_sought(Search *search)
+{
+    const Symbols *wanted = &search->lk->wanted;
+
+    while (search->wanted_settled < wanted->count && !is_sought(wanted->items[search->wanted_settled]))
+        search->wanted_settled++;
+    return search->wanted_settled < wanted->count;
+}
+
 static void request_definitions(Search *search, Shelf *shelf)
 {
     Linker *lk = search->lk;
 
     for (; shelf->wanted_seen < lk->wanted.count; shelf->wanted_seen++) {
         const Symbol *symbol = lk->wanted.items[shelf->wanted_seen];
-        if (symbol->kind > SYMBOL_COMMUNAL || symbol->kind == SYMBOL_ALIAS || symbol->is_local)
+        if (!is_sought(symbol))
             continue;
         OmfLookup found;
         OmfError error = omf_dictionary_find(&shelf->library->contents, to_omf(name_bytes(&symbol->name)),
@@ -145,8 +160,11 @@ void search_libraries(Linker *lk)
         for (size_t i = 0; i < lk->libraries.count; i++) {
             if (i == search.shelves.count)
                 PUSH(lk->arena, search.shelves, open_shelf(lk, i));
-            if (search.shelves.items[i].requested)
-                linked_any |= search_shelf(&search, &search.shelves.items[i], first_pass);
+            if (!search.shelves.items[i].requested)
+                continue;
+            linked_any |= search_shelf(&search, &search.shelves.items[i], first_pass);
+            if (!is_anything_sought(&search))
+                return; /* as in LINK, later libraries are then not even looked for */
         }
     }
 }

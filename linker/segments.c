@@ -22,8 +22,14 @@ static Class *find_class(Linker *lk, const Name *name)
     size_t code_size = strlen("CODE");
 
     class->is_code = text.size >= code_size && is_spelled(lk, bytes_after(text, text.size - code_size), "CODE");
-    class->is_debug = is_spelled(lk, text, "DEBTYP") || is_spelled(lk, text, "DEBSYM");
     return class;
+}
+
+/* Without the extensions comment, LINK links such a segment as any other. It cannot link JWasm's 32-bit ones. */
+static bool is_debug(const Linker *lk, const Name *class_name, const OmfSegdef *segdef)
+{
+    return (is_spelled(lk, name_bytes(class_name), "DEBTYP") || is_spelled(lk, name_bytes(class_name), "DEBSYM")) &&
+           (lk->loading->module->has_extensions || segdef->use32);
 }
 
 static Segment *new_segment(Linker *lk, const Name *name, const Name *class_name, const OmfSegdef *segdef)
@@ -37,6 +43,7 @@ static Segment *new_segment(Linker *lk, const Name *name, const Name *class_name
                          .alignment = 1,
                          .is_private = segdef->combine == OMF_COMBINE_PRIVATE,
                          .is_absolute = segdef->align == OMF_ALIGN_ABSOLUTE,
+                         .is_debug = is_debug(lk, class_name, segdef),
                          .use32 = segdef->use32};
     if (is_in_program(segment))
         PUSH(lk->arena, lk->segments, segment);
@@ -48,7 +55,8 @@ static Segment *find_segment(Linker *lk, const Name *name, const Name *class_nam
     NameTable *table = &lk->loading->segments_by_name;
     SegmentKey key = {name->number, class_name->number};
 
-    if (segdef->combine == OMF_COMBINE_PRIVATE || segdef->align == OMF_ALIGN_ABSOLUTE)
+    if (segdef->combine == OMF_COMBINE_PRIVATE || segdef->align == OMF_ALIGN_ABSOLUTE ||
+        is_debug(lk, class_name, segdef))
         return new_segment(lk, name, class_name, segdef);
     if (!table->arena)
         *table = NAME_TABLE(lk->arena, SegmentEntry, false);
@@ -136,7 +144,8 @@ void place_pieces(Segment *segment, uint32_t reserved)
         else
             piece->offset = (uint32_t)round_up(segment->length, piece->alignment);
         segment->length = MIN(MAX(segment->length, piece->offset + piece->length), (uint32_t)LENGTH_CEILING);
-        segment->alignment = MAX(segment->alignment, piece->alignment);
+        if (piece->kind != PIECE_COMMUNAL)
+            segment->alignment = MAX(segment->alignment, piece->alignment);
         segment->has_data |= piece->has_data;
     }
 }
@@ -156,6 +165,10 @@ Group *find_dgroup(Linker *lk)
 
 void join_group(Linker *lk, const Module *module, Segment *segment, Group *group)
 {
+    if (!segment->group && segment->is_absolute && !group->first) {
+        group->first = segment;
+        group->frame = segment->frame;
+    }
     if (!segment->group)
         segment->group = group;
     else if (segment->group != group)

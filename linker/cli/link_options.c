@@ -171,8 +171,12 @@ static void apply_option(Context *cx, LinkSettings *settings, const ParsedOption
         FATAL(cx, parsed->fault, NULL, "%s", option_fault_text(cx, &link_option_table, parsed));
     switch (parsed->option->id) {
     case MAX_ALLOC:
-    case HIGH:
         options->max_alloc = (uint16_t)parsed->number;
+        options->load_high &= parsed->number == 0;
+        break;
+    case HIGH:
+        options->load_high |= !options->dosseg;
+        options->max_alloc = options->dosseg ? options->max_alloc : 0;
         break;
     case STACK:
         options->stack_size = parsed->number;

@@ -57,12 +57,12 @@ void sort_by_key(SortEntry *entries, SortEntry *scratch, size_t count)
 typedef struct {
     SortTextOf *text_of;
     const void *things;
-    bool fold_case;
+    SortFolding folding;
     uint32_t rank;
 } TextSort;
 
 /* Four bytes from `depth` on, most significant first, padded with zeros. */
-static inline uint32_t key_at(Bytes text, size_t depth, bool fold_case)
+static inline uint32_t key_at(Bytes text, size_t depth, SortFolding folding)
 {
     uint32_t key = 0;
 
@@ -73,7 +73,7 @@ static inline uint32_t key_at(Bytes text, size_t depth, bool fold_case)
         for (size_t i = 0; depth + i < text.size; i++)
             key |= (uint32_t)text.data[depth + i] << (24 - 8 * i);
     }
-    return fold_case ? (uint32_t)ascii_upper8(key) : key;
+    return folding == SORT_MASKED ? key & 0x5F5F5F5FU : folding == SORT_UPPER_CASE ? (uint32_t)ascii_upper8(key) : key;
 }
 
 /* Gives false if every text ends before `depth`. */
@@ -84,7 +84,7 @@ static bool take_keys(const TextSort *sort, SortEntry *entries, size_t count, si
 
     for (size_t i = 0; i < count; i++) {
         Bytes text = sort->text_of(sort->things, entries[i].item);
-        entries[i].key = key_at(text, depth, sort->fold_case);
+        entries[i].key = key_at(text, depth, sort->folding);
         varying |= entries[i].key ^ entries[0].key;
         longest = MAX(longest, text.size);
     }
@@ -114,9 +114,9 @@ static void sort_from_depth(TextSort *sort, SortEntry *entries, SortEntry *scrat
 }
 
 void sort_by_text(SortEntry *entries, SortEntry *scratch, size_t count, SortTextOf *text_of, const void *things,
-                  bool fold_case)
+                  SortFolding folding)
 {
-    TextSort sort = {text_of, things, fold_case, 0};
+    TextSort sort = {text_of, things, folding, 0};
     sort_from_depth(&sort, entries, scratch, count, 0);
 }
 

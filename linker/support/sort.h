@@ -14,9 +14,15 @@ void sort_by_key(SortEntry *entries, SortEntry *scratch, size_t count);
 
 typedef Bytes SortTextOf(const void *things, uint32_t item);
 
-/* Ascending by text, compared in upper case if `fold_case`. Afterwards neighbours have equal keys only if they tie. */
+typedef enum {
+    SORT_EXACT,
+    SORT_UPPER_CASE,
+    SORT_MASKED, /* each byte ANDed with 5Fh, which is LINK's idea of upper case */
+} SortFolding;
+
+/* Ascending by text. Afterwards neighbours have equal keys only if they tie. */
 void sort_by_text(SortEntry *entries, SortEntry *scratch, size_t count, SortTextOf *text_of, const void *things,
-                  bool fold_case);
+                  SortFolding folding);
 
 /* Entries for the items 0 to count - 1, with as many again behind them to serve as scratch. */
 SortEntry *new_sort_entries(Arena *arena, size_t count);

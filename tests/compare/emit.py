@@ -11,15 +11,23 @@ OTHER_PUBLIC_COMBINES = {"memory": Combine.MEMORY, "public-4": Combine.PUBLIC_4,
 LONGEST_LIDATA = 512
 
 
+def has_extensions(modules: list[Module], dice: Dice) -> bool:
+    """Whether the modules of one file get the extensions comment, which LINK applies to the whole file.
+
+    Only with it does LINK take debug segments for what they are; it also turns TYPDEF off.
+    """
+    return any(part.segment.is_debug for module in modules for part in module.parts) or dice.chance(0.3)
+
+
 class ModuleEmitter:
     """`ends_file` is false if LINK is to read on after the module: to another one, or over a library's padding."""
 
-    def __init__(self, plan: Plan, module: Module, dice: Dice, names: Names, in_library: bool, ends_file: bool) -> None:
+    def __init__(self, plan: Plan, module: Module, dice: Dice, names: Names, in_library: bool, ends_file: bool,
+                 extended: bool) -> None:
         self._ends_file = ends_file
         self._plan, self._module, self._dice, self._spell = plan, module, dice, names.spell
         self._indexes = Indexes()
-        # Only the extensions comment makes LINK take debug segments for what they are; it also turns TYPDEF off.
-        self._extended = any(part.segment.is_debug for part in module.parts) or dice.chance(0.3)
+        self._extended = extended
         header = Record.LHEADR if not in_library and dice.use("file.lheadr", 0.05) else Record.THEADR
         self._out = ObjectWriter(names.spell(module.name), header, not dice.use("file.zero-checksums", 0.1))
 
@@ -189,7 +197,8 @@ class ModuleEmitter:
         content = bytearray()
         spans = encode_blocks(self._blocks(len(stretch), 0), wide, content)
         assert len(content) <= LONGEST_LIDATA
-        sites = [at for span in spans for at in self._sites(span) if dice.use("data.lidata-fixup", 0.7)]
+        # LINK misplaces the relocations of a 32-bit LIDATA.
+        sites = [at for span in spans for at in self._sites(span) if not wide and dice.use("data.lidata-fixup", 0.7)]
         fixups = [sub for at in sites for sub in chooser.place(Site(part, None), content, at, False)]
         self._out.data_record(Record.LIDATA, self._indexes.parts[part], stretch.start, bytes(content), wide)
         self._out.fixupp(fixups)

@@ -6,7 +6,7 @@ from itertools import groupby
 from omfgen.library import build_library
 from omfgen.records import Comment
 
-from .emit import ModuleEmitter
+from .emit import ModuleEmitter, has_extensions
 from .features import Dice
 from .model import Module, Plan
 from .names import Names
@@ -57,7 +57,7 @@ def name_libraries(plan: Plan, dice: Dice, options: list[str]) -> list[str]:
         return libraries
     if dice.use("library.nod-name", 0.05):
         # LINK folds its command to upper case, and under /NOI compares that with the comment exactly.
-        ask_for(0, "ABSENT" if plan.case_sensitive else "absent")
+        plan.modules[0].comments.append((Comment.DEFAULT_LIBRARY, "ABSENT" if plan.case_sensitive else "absent"))
         options.append("/NOD:ABSENT" if plan.case_sensitive else "/NOD:absent")
     named = dice.random.randrange(len(libraries)) if libraries and dice.use("library.default", 0.4) else len(libraries)
     wanted = [number for number, module in enumerate(plan.modules)
@@ -125,7 +125,8 @@ def pack_objects(plan: Plan, modules: list[Module], dice: Dice, names: Names, fi
         # With /CODEVIEW, LINK can refuse the debug data of a file's second module.
         count = 2 if len(modules) > 1 and not plan.codeview and dice.use("file.several-modules", 0.15) else 1
         as_library = dice.use("library.as-object", 0.03)
-        taken = [ModuleEmitter(plan, module, dice, names, as_library, ends_file=count == 1 and not as_library).emit()
+        extended = has_extensions(modules[:count], dice)
+        taken = [ModuleEmitter(plan, module, dice, names, as_library, count == 1 and not as_library, extended).emit()
                  for module in modules[:count]]
         modules = modules[count:]
         if as_library:
@@ -147,7 +148,7 @@ def write_files(plan: Plan, dice: Dice, names: Names, files: dict[str, bytes]) -
     for number in range(plan.libraries):
         # A member may never be linked, so what is chosen for its records does not count as exercised.
         counted = set(dice.used)
-        members = [ModuleEmitter(plan, module, dice, names, in_library=True, ends_file=True).emit()
+        members = [ModuleEmitter(plan, module, dice, names, True, True, has_extensions([module], dice)).emit()
                    for module in plan.modules if module.library == number]
         dice.used = counted
         dice.random.shuffle(members)
