@@ -33,19 +33,22 @@ static uint32_t frame_offset(int32_t frame, uint32_t address)
     return address - (uint32_t)frame * MZ_PARAGRAPH;
 }
 
-static const Piece *first_code_part(const Module *module)
+/* The first that is not empty, or else the last. */
+static const Piece *code_part(const Module *module)
 {
-    for (size_t i = 0; i < module->parts.count; i++) {
+    const Piece *found = NULL;
+
+    for (size_t i = 0; i < module->parts.count && !(found && found->length > 0); i++) {
         const Piece *part = module->parts.items[i];
         if (part->is_live && part->segment->class->is_code && is_in_program(part->segment))
-            return part;
+            found = part;
     }
-    return NULL;
+    return found;
 }
 
 static void put_module(DebugWriter *w, const Module *module)
 {
-    const Piece *code = first_code_part(module);
+    const Piece *code = code_part(module);
     Buffer name = {.arena = w->lk->arena};
 
     put_u16(w->out, code ? (uint32_t)code->segment->frame : 0);
@@ -54,58 +57,28 @@ static void put_module(DebugWriter *w, const Module *module)
     put_u16(w->out, module->overlay);
     put_u16(w->out, module->file->library_number);
     put_u16(w->out, 0);
-    if (module->file->is_library)
+    if (module->file->library_number)
         put_bytes(&name, name_bytes(module->name));
     else
         put_file_name(&name, module->file);
     put_name(w->out, buffer_bytes(&name));
 }
 
-static void put_public(DebugWriter *w, const Module *module, const Symbol *symbol, uint16_t type_index)
+static void put_public(Buffer *out, const TypedSymbol *public)
 {
-    if (!symbol || symbol->module != module || symbol->kind < SYMBOL_DEFINED)
+    enum { ABSOLUTE_TYPE = 1 };
+    const Symbol *symbol = public->symbol;
+    const Segment *segment = symbol->kind == SYMBOL_DEFINED ? symbol->piece->segment : NULL;
+
+    if (symbol->kind == SYMBOL_DEFINED && !symbol->piece->is_live)
         return;
-    if (symbol->kind == SYMBOL_ABSOLUTE) {
-        put_u16(w->out, symbol->offset);
-        put_u16(w->out, shown_frame(symbol));
-    } else if (symbol->piece->is_live) {
-        put_u16(w->out, frame_offset(map_frame(symbol), symbol_address(symbol)));
-        put_u16(w->out, (uint32_t)map_frame(symbol));
-    } else {
-        return;
-    }
-    put_u16(w->out, type_index);
-    put_name(w->out, name_bytes(&symbol->name));
-}
-
-static void put_communal(DebugWriter *w, const Module *module, const OmfExternal *external)
-{
-    const Symbol *symbol = names_find(&w->lk->symbols, from_omf(external->name));
-
-    if (symbol && symbol->kind == SYMBOL_DEFINED && symbol->piece->kind == PIECE_COMMUNAL)
-        put_public(w, module, symbol, external->type_index);
-}
-
-/* The model keeps neither the order of a module's publics nor their types, so its records are read again. */
-static void put_publics(DebugWriter *w, const Module *module)
-{
-    OmfCursor records = omf_cursor(module->records);
-
-    for (OmfRecord record; omf_next_record(&records, &record);) {
-        if (record.type == OMF_PUBDEF) {
-            omf_read_base(&record.body);
-            for (OmfPublic public; omf_next_public(&record.body, &public);)
-                put_public(w, module, names_find(&w->lk->symbols, from_omf(public.name)), public.type_index);
-        }
-        for (OmfCommunal communal; record.type == OMF_COMDEF && omf_next_communal(&record.body, &communal);)
-            put_communal(w, module, &communal.external);
-    }
-    for (size_t i = 0; i < module->blocks.count; i++) {
-        const Block *block = &module->blocks.items[i];
-        if (block->piece->kind == PIECE_COMDAT && block->piece->is_live && block->offset == 0 &&
-            !block->piece->symbol->is_local)
-            put_public(w, module, block->piece->symbol, 0);
-    }
+    int32_t frame = !segment                                ? shown_frame(symbol)
+                    : symbol->group && symbol->group->first ? symbol->group->frame
+                                                            : segment->frame;
+    put_u16(out, segment ? frame_offset(frame, symbol_address(symbol)) : symbol->offset);
+    put_u16(out, (uint32_t)frame);
+    put_u16(out, segment && !segment->is_absolute ? public->type_index : ABSOLUTE_TYPE);
+    put_name(out, name_bytes(&symbol->name));
 }
 
 static void put_debug_segment(DebugWriter *w, const Module *module, const char *class_name)
@@ -155,11 +128,15 @@ static void put_libraries(DebugWriter *w)
 {
     const Linker *lk = w->lk;
 
-    if (lk->libraries.count > 0)
-        put_byte(w->out, 0);
+    if (lk->libraries.count + lk->whole_libraries > 0)
+        put_repeated(w->out, 0, 1 + lk->whole_libraries);
     for (size_t i = 0; i < lk->libraries.count; i++) {
         const Library *library = lk->libraries.items[i];
         Buffer name = {.arena = lk->arena};
+        if (library->is_missing) {
+            put_byte(w->out, 0);
+            continue;
+        }
         put_file_name(&name, &(File){.typed = library->typed, .kept_to = library->kept_size});
         put_name(w->out, bytes_after(buffer_bytes(&name), split_path(library->typed).folder.size));
     }
@@ -172,7 +149,8 @@ static Subsection put_subsection(DebugWriter *w, unsigned kind, const Module *mo
     if (kind == MODULES)
         put_module(w, module);
     else if (kind == PUBLICS)
-        put_publics(w, module);
+        for (size_t i = 0; i < module->publics.count; i++)
+            put_public(w->out, &module->publics.items[i]);
     else if (kind == TYPES || kind == SYMBOLS)
         put_debug_segment(w, module, kind == TYPES ? "DEBTYP" : "DEBSYM");
     else if (kind == LINES)
@@ -204,18 +182,41 @@ static void put_directory(DebugWriter *w, const Subsection *subsections, size_t 
     }
 }
 
+static bool has_debug_data(const Module *module)
+{
+    for (size_t i = 0; i < module->parts.count; i++)
+        if (module->parts.items[i]->segment->is_debug)
+            return true;
+    return false;
+}
+
+static Modules described_modules(Linker *lk)
+{
+    Modules described = {0};
+
+    for (size_t i = 0; i < lk->modules.count; i++) {
+        Module *module = lk->modules.items[i];
+        const Piece *code = code_part(module);
+        if (module->publics.count > 0 || module->lines.count > 0 || (code && code->length > 0) ||
+            has_debug_data(module))
+            PUSH(lk->arena, described, module);
+    }
+    return described;
+}
+
 void put_codeview(Linker *lk, Buffer *out)
 {
     static const char signature[] = "NB00";
-    DebugWriter w = {lk, out, out->size};
-    size_t count = lk->modules.count * KINDS_PER_MODULE + 1;
+    DebugWriter w = {.lk = lk, .out = out, .start = out->size};
+    Modules modules = described_modules(lk);
+    size_t count = modules.count * KINDS_PER_MODULE + 1;
     Subsection *subsections = NEW_ARRAY(lk->arena, Subsection, count);
 
     put_string(out, signature);
     put_u32(out, 0);
     for (unsigned kind = MODULES; kind <= LINES; kind++)
-        for (size_t i = 0; i < lk->modules.count; i++)
-            subsections[i * KINDS_PER_MODULE + kind - MODULES] = put_subsection(&w, kind, lk->modules.items[i]);
+        for (size_t i = 0; i < modules.count; i++)
+            subsections[i * KINDS_PER_MODULE + kind - MODULES] = put_subsection(&w, kind, modules.items[i]);
     subsections[count - 1] = put_subsection(&w, LIBRARIES, NULL);
 
     mz_set_dword(out->data + w.start + strlen(signature), (uint32_t)(out->size - w.start));

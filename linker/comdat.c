@@ -143,6 +143,7 @@ static void choose_copy(Linker *lk, Comdat *copy)
                                          .module = copy->piece.module,
                                          .piece = &copy->piece,
                                          .group = copy->group});
+        list_for_debugger(lk, symbol, 0);
     } else if (copy->selection == OMF_SELECT_ONLY || (kept && kept->selection == OMF_SELECT_ONLY)) {
         report_duplicate(lk, MSG_DUPLICATE_SYMBOL, symbol, copy->piece.module);
     } else if (kept) {

@@ -19,11 +19,13 @@ void read_publics(Linker *lk, OmfCursor *c, bool local)
     if (base.segment_index) {
         definition.kind = SYMBOL_DEFINED;
         definition.piece = indexed_part(lk, base.segment_index);
-        definition.group = lk->options->segment_frames ? NULL : indexed_group(lk, base.group_index);
+        definition.group = indexed_group(lk, base.group_index);
     }
     for (OmfPublic public; omf_next_public(c, &public);) {
         definition.offset = public.offset;
-        define_symbol(lk, named_symbol(lk, public.name, local), &definition);
+        Symbol *symbol = named_symbol(lk, public.name, local);
+        define_symbol(lk, symbol, &definition);
+        list_for_debugger(lk, symbol, definition.module->has_extensions ? public.type_index : 0);
     }
 }
 
@@ -77,6 +79,8 @@ void read_communals(Linker *lk, OmfCursor *c, bool local)
             Piece *virdef = add_virdef(lk, symbol, &communal.storage);
             PUSH(lk->arena, l->virdefs, virdef);
         } else {
+            if (symbol->kind < SYMBOL_COMMUNAL)
+                list_for_debugger(lk, symbol, communal.external.type_index);
             declare_communal(lk, symbol, &communal.storage);
         }
         PUSH(lk->arena, l->externals, symbol);

@@ -136,9 +136,9 @@ static inline void take_group_frame(Target *target, const Group *group)
     target->frame_is_fixed = group->first && group->first->is_absolute;
 }
 
-static inline void take_symbol_frame(Target *target, const Symbol *symbol)
+static inline void take_symbol_frame(const Linker *lk, Target *target, const Symbol *symbol)
 {
-    if (symbol->group && symbol->group->first)
+    if (symbol->group && symbol->group->first && !lk->options->segment_frames)
         take_group_frame(target, symbol->group);
     else
         take_segment_frame(target, symbol->piece->segment);
@@ -150,14 +150,14 @@ static inline bool is_placed(const Symbol *symbol)
 }
 
 /* Only debug data can refer to a dropped piece. It gets absolute 0. */
-static inline void locate_symbol(Target *target, Symbol *symbol)
+static inline void locate_symbol(const Linker *lk, Target *target, Symbol *symbol)
 {
     target->symbol = symbol;
     if (is_placed(symbol)) {
         target->piece = symbol->piece;
         target->segment = symbol->piece->segment;
         target->address = (int32_t)symbol_address(symbol);
-        take_symbol_frame(target, symbol);
+        take_symbol_frame(lk, target, symbol);
         return;
     }
     target->kind = symbol->kind == SYMBOL_UNDEFINED ? TARGET_UNDEFINED : TARGET_ABSOLUTE;
@@ -173,7 +173,7 @@ static inline void locate(const FixupReader *reader, Target *target, OmfDatum da
     Symbol *symbol = datum_symbol(reader, datum);
 
     if (symbol) {
-        locate_symbol(target, symbol);
+        locate_symbol(reader->lk, target, symbol);
     } else if (datum.method == OMF_BY_SEGMENT) {
         target->piece = datum_part(reader, datum);
         target->segment = target->piece->segment;
@@ -200,7 +200,7 @@ static inline void choose_frame(const FixupReader *reader, Target *target, OmfDa
     if (target->kind != TARGET_IN_SEGMENT)
         return;
     if (symbol && is_placed(symbol))
-        take_symbol_frame(target, symbol);
+        take_symbol_frame(reader->lk, target, symbol);
     else if (group && (group->first || (group->is_flat && target->segment->use32)))
         take_group_frame(target, group);
     else if (part)

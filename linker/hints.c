@@ -255,7 +255,7 @@ static bool hint_misspelling(Hints *hints, Diagnostic *d, Bytes name)
 static void hint_missing_library(const Linker *lk, Diagnostic *d)
 {
     for (size_t i = 0; i < lk->libraries.count; i++) {
-        if (!lk->libraries.items[i]->file) {
+        if (lk->libraries.items[i]->is_missing) {
             add_note(lk->cx, d, NULL, "it may be in '%s', which was not found", lk->libraries.items[i]->typed);
             return;
         }

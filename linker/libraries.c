@@ -126,11 +126,12 @@ bool find_library(Linker *lk, Library *library, unsigned number)
                                 .kept_from = i >= first_of_lib ? 0 : folder_size,
                                 .kept_to = folder_size + library->kept_size,
                                 .bytes = input.bytes,
-                                .library_number = number,
-                                .is_library = true};
+                                .library_number = lk->whole_libraries + number,
+                                .is_searched = true};
         open_library(lk, library->file, &library->contents);
         return true;
     }
+    library->is_missing = true;
     report_missing(lk, library, &folders);
     return false;
 }

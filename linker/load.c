@@ -55,7 +55,7 @@ static bool holds_another_module(OmfCursor *records)
 
 static void load_file(Linker *lk, const File *file, uint8_t overlay)
 {
-    if (file->is_library) {
+    if (file->library_number) {
         load_whole_library(lk, file, overlay);
         return;
     }
@@ -81,8 +81,8 @@ static File *read_files(Linker *lk)
             continue;
         }
         files[i] = (File){.typed = object->name, .path = input.path, .bytes = input.bytes};
-        files[i].is_library = omf_is_library(to_omf(input.bytes));
-        const char *problem = files[i].is_library ? NULL : why_not_an_object(input.bytes);
+        files[i].library_number = omf_is_library(to_omf(input.bytes)) ? ++lk->whole_libraries : 0;
+        const char *problem = files[i].library_number ? NULL : why_not_an_object(input.bytes);
         if (problem)
             report(lk->cx, MSG_BAD_OBJECT, input.path, "not an OMF object: %s", problem);
         total_size += input.bytes.size;

@@ -179,7 +179,7 @@ static void put_line_numbers(MapWriter *map, const Module *module)
     Buffer *out = &map->out;
 
     /* LINK carries on under one heading through all the modules of an object file. */
-    if (module->file != map->file || module->file->is_library)
+    if (module->file != map->file || module->file->library_number)
         map->segment = NULL;
     map->file = module->file;
     for (size_t i = 0; i < module->lines.count; i++) {

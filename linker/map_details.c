@@ -71,7 +71,7 @@ static void put_library_modules(const Linker *lk, Buffer *out)
 
     for (size_t i = 0; i < lk->modules.count; i++) {
         const Module *module = lk->modules.items[i];
-        if (!module->file->library_number)
+        if (!module->file->is_searched)
             continue;
         if (is_first)
             put_heading(out, "Library modules");

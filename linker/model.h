@@ -94,6 +94,7 @@ struct Symbol {
     bool is_local : 1, is_referenced : 1, is_weak_here : 1, frame_is_used : 1, is_substituted : 1;
 };
 
+typedef VECTOR(Module *) Modules;
 typedef VECTOR(Symbol *) Symbols;
 typedef VECTOR(Segment *) Segments;
 
@@ -126,6 +127,11 @@ typedef struct {
     uint32_t start, end;
 } PieceRange;
 
+typedef struct {
+    const Symbol *symbol;
+    uint16_t type_index;
+} TypedSymbol;
+
 /* A name that a module expects from a Windows or OS/2 library. */
 typedef struct {
     Bytes name, library;
@@ -145,8 +151,8 @@ typedef struct {
     const char *typed, *path;
     size_t kept_from, kept_to; /* the part of `typed` from LIB or a comment; LINK shows the rest in upper case */
     Bytes bytes;
-    unsigned library_number; /* in the search list, from 1; 0 if all its modules are linked */
-    bool is_library;
+    unsigned library_number; /* from 1, those of the object field first; 0 for an object */
+    bool is_searched;
 } File;
 
 struct Module {
@@ -165,6 +171,7 @@ struct Module {
     SPAN(Block) blocks;
     SPAN(LineRun) lines;
     SPAN(PatchRun) patches;
+    VECTOR(TypedSymbol) publics;     /* in the order met; kept only for /CODEVIEW */
     VECTOR(PieceRange) data_in_code; /* kept only for /FARCALLTRANSLATION */
     const uint8_t *start_record;     /* its MODEND, if that has a start address */
 
@@ -191,6 +198,7 @@ typedef struct {
     size_t kept_size;       /* of the start of `typed` that a comment gave */
     const Module *named_by; /* NULL for the command */
     File *file;             /* NULL until it is found */
+    bool is_missing;
     OmfLibrary contents;
 } Library;
 
@@ -200,8 +208,9 @@ typedef struct {
     const Options *options;
 
     NameTable symbols, classes, groups;
-    VECTOR(Module *) modules;
-    VECTOR(Library *) libraries;
+    Modules modules;
+    VECTOR(Library *) libraries; /* to search */
+    unsigned whole_libraries;    /* in the object field */
     Segments segments; /* those of the program: in order of definition, then from order_segments on in layout order */
     VECTOR(Piece *) dropped; /* as unreferenced */
     uint32_t piece_count;

@@ -21,6 +21,14 @@ void enter_standard_names(Linker *lk)
         intern(lk, bytes_of(names[i]));
 }
 
+void list_for_debugger(Linker *lk, const Symbol *symbol, uint16_t type_index)
+{
+    Module *module = lk->loading->module;
+
+    if (lk->options->codeview && module && !symbol->is_local)
+        PUSH(lk->arena, module->publics, (TypedSymbol){symbol, type_index});
+}
+
 static Symbol *reserve_dosseg_symbol(Linker *lk, const char *name)
 {
     Symbol *symbol = intern(lk, bytes_of(name));
@@ -29,6 +37,7 @@ static Symbol *reserve_dosseg_symbol(Linker *lk, const char *name)
         report(lk->cx, MSG_SPECIAL_SYMBOL, module_text(lk, symbol->module),
                "'%s' is defined here, but under DOSSEG the linker defines it", name);
     set_definition(symbol, &(Symbol){.kind = SYMBOL_ABSOLUTE});
+    list_for_debugger(lk, symbol, 0);
     return symbol;
 }
 

@@ -23,6 +23,9 @@ void define_symbol(Linker *lk, Symbol *symbol, const Symbol *definition);
 /* Takes the place of whatever the symbol was. */
 void set_definition(Symbol *symbol, const Symbol *definition);
 
+/* Notes for /CODEVIEW that the module being read defines the symbol. */
+void list_for_debugger(Linker *lk, const Symbol *symbol, uint16_t type_index);
+
 /* An ordinary reference: something must define the symbol. `referrer` is NULL for the linker. */
 void want_symbol(Linker *lk, Symbol *symbol, Module *referrer);
 

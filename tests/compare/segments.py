@@ -131,5 +131,6 @@ def plan_modules(plan: Plan, dice: Dice, names: Names) -> None:
         plan_parts(plan, module, dice, names)
     for module in plan.modules:
         plan_special_parts(module, dice, names)
-    if plan.dosseg and dice.use("dosseg.comment", 0.5):
+    # With /DOSSEG and /CODEVIEW together, LINK writes damaged debug data.
+    if plan.dosseg and (dice.use("dosseg.comment", 0.5) or plan.codeview):
         random.choice(plan.objects).comments.append((Comment.DOSSEG, ""))
