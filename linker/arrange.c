@@ -38,8 +38,10 @@ static unsigned round_of(const Linker *lk, const Segment *segment)
     return lk->options->class_order.count ? listed_round(lk, segment) : lk->dosseg ? dosseg_round(lk, segment) : 0;
 }
 
-/* A round takes the classes in order of first appearance among all segments not yet placed, even later rounds'. */
-static void place_round(Linker *lk, const Segments *defined, const unsigned *rounds, unsigned round, SortEntry *entries)
+/* A round takes the classes in order of first appearance among all segments not yet placed, even later rounds'.
+ * AT segments count for that, and then leave the list. Gives the number of segments in the round. */
+static size_t place_round(Linker *lk, const Segments *defined, const unsigned *rounds, unsigned round,
+                          SortEntry *entries)
 {
     size_t count = 0;
 
@@ -51,14 +53,17 @@ static void place_round(Linker *lk, const Segments *defined, const unsigned *rou
             entries[count++] = (SortEntry){defined->items[i]->class->rank, (uint32_t)i};
     sort_by_key(entries, entries + count, count);
     for (size_t i = 0; i < count; i++)
-        lk->segments.items[lk->segments.count++] = defined->items[entries[i].item];
+        if (!defined->items[entries[i].item]->is_absolute)
+            lk->segments.items[lk->segments.count++] = defined->items[entries[i].item];
+    return count;
 }
 
 /* The last defined, if there are several. */
 static Segment *find_text_segment(const Linker *lk)
 {
     for (size_t i = lk->segments.count; i-- > 0;)
-        if (!lk->segments.items[i]->is_private && is_spelled(lk, name_bytes(lk->segments.items[i]->name), "_TEXT"))
+        if (!lk->segments.items[i]->is_private && !lk->segments.items[i]->is_absolute &&
+            is_spelled(lk, name_bytes(lk->segments.items[i]->name), "_TEXT"))
             return lk->segments.items[i];
     return NULL;
 }
@@ -74,8 +79,8 @@ void order_segments(Linker *lk)
     for (size_t i = 0; i < defined.count; i++)
         rounds[i] = round_of(lk, defined.items[i]);
     lk->segments = (Segments){NEW_ARRAY(lk->arena, Segment *, defined.count), 0, defined.count};
-    for (unsigned round = 0; lk->segments.count < defined.count; round++)
-        place_round(lk, &defined, rounds, round, entries);
+    for (size_t round = 0, placed = 0; placed < defined.count; round++)
+        placed += place_round(lk, &defined, rounds, (unsigned)round, entries);
 
     /* The padding would move a COM file's start away from 100h. */
     if (lk->options->flat && lk->padded_text && lk->padded_text == lk->segments.items[0])

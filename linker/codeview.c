@@ -119,7 +119,10 @@ static void put_lines(DebugWriter *w, const Module *module)
     }
     if (pairs.size == 0)
         return;
-    put_name(w->out, name_bytes(module->name));
+    OmfCursor records = omf_cursor(module->records);
+    OmfRecord header;
+    omf_next_record(&records, &header);
+    put_name(w->out, from_omf(omf_name(&header.body))); /* in its own spelling here, not the link's first */
     put_u16(w->out, (uint32_t)(pairs.size / 4));
     put_bytes(w->out, buffer_bytes(&pairs));
 }

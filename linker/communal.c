@@ -29,11 +29,11 @@ void declare_communal(Linker *lk, Symbol *symbol, const OmfStorage *storage)
                          .element_size = storage->element_size,
                          .size = (uint64_t)storage->count * storage->element_size};
 
-    lk->loading->has_communals = true;
     if (symbol->kind == SYMBOL_COMMUNAL) {
         merge(lk, symbol, &communal);
     } else if (symbol->kind < SYMBOL_COMMUNAL) {
         PUSH(lk->arena, lk->wanted, symbol); /* a library's definition replaces it */
+        lk->loading->has_communals = true;
         symbol->kind = SYMBOL_COMMUNAL;
         symbol->module = lk->loading->module;
         symbol->communal = arena_copy(lk->arena, &communal, sizeof communal);

@@ -138,7 +138,7 @@ static inline void take_group_frame(Target *target, const Group *group)
 
 static inline void take_symbol_frame(const Linker *lk, Target *target, const Symbol *symbol)
 {
-    if (symbol->group && symbol->group->first && !lk->options->segment_frames)
+    if (symbol->group && symbol->group->first && !lk->segment_frames)
         take_group_frame(target, symbol->group);
     else
         take_segment_frame(target, symbol->piece->segment);

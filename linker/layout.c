@@ -37,54 +37,73 @@ static void require_address_space(Linker *lk, uint64_t end)
     give_up(lk->cx);
 }
 
-/* Gives the address that follows it. */
-static uint32_t put_segment(Linker *lk, Segment *segment, uint32_t address)
-{
-    segment->address = (uint32_t)round_up(address, segment->alignment);
-    segment->frame = (int32_t)(segment->address / MZ_PARAGRAPH);
+/* The root or one overlay, as far as it is laid out. */
+typedef struct {
+    uint32_t end;
+    const Segment
+        *pack_leader; /* under /PACKCODE: the first of the code segments that the next may share a frame with */
+} Extent;
 
-    uint32_t end = segment->address + segment->length;
-    require_address_space(lk, end);
-    for (Piece *piece = segment->pieces; piece; piece = piece->next) {
-        piece->address = segment->address + piece->offset;
-        piece->data_address =
-            piece->combine == OMF_COMBINE_STACK ? (int32_t)end - (int32_t)piece->length : (int32_t)piece->address;
-    }
-    return end;
+/* A segment that shares a frame is aligned within that frame. */
+static bool join_pack(const Linker *lk, const Extent *extent, Segment *segment)
+{
+    uint32_t base = (uint32_t)extent->pack_leader->frame * MZ_PARAGRAPH;
+    uint32_t offset = (uint32_t)round_up(extent->end - base, segment->alignment);
+
+    segment->address = base + offset;
+    segment->frame = extent->pack_leader->frame;
+    return offset + segment->length <= lk->options->pack_limit;
 }
 
-/* Gives the end of the longest. */
-static uint32_t put_overlays(Linker *lk, uint32_t base)
+static void put_segment(Linker *lk, Extent *extent, Segment *segment)
 {
-    uint32_t ends[MAX_OVERLAYS + 1] = {0};
-    uint32_t end = base;
+    bool may_pack = lk->options->pack_code && segment->class->is_code;
 
+    if (!may_pack || !extent->pack_leader || !join_pack(lk, extent, segment)) {
+        segment->address = (uint32_t)round_up(extent->end, segment->alignment);
+        segment->frame = (int32_t)(segment->address / MZ_PARAGRAPH);
+        extent->pack_leader = may_pack ? segment : NULL;
+    }
+    extent->end = segment->address + segment->length;
+    require_address_space(lk, extent->end);
+    for (Piece *piece = segment->pieces; piece; piece = piece->next) {
+        piece->address = segment->address + piece->offset;
+        piece->data_address = piece->combine == OMF_COMBINE_STACK ? (int32_t)extent->end - (int32_t)piece->length
+                                                                  : (int32_t)piece->address;
+    }
+}
+
+/* The root goes on after the longest. */
+static void put_overlays(Linker *lk, Extent *root)
+{
+    Extent *overlays = NEW_ARRAY(lk->arena, Extent, lk->overlay_count + 1);
+
+    for (unsigned i = 1; i <= lk->overlay_count; i++)
+        overlays[i].end = root->end;
     for (size_t i = 0; i < lk->segments.count; i++) {
         Segment *segment = lk->segments.items[i];
         if (segment->overlay) {
-            ends[segment->overlay] = put_segment(lk, segment, MAX(ends[segment->overlay], base));
-            end = MAX(end, ends[segment->overlay]);
+            put_segment(lk, &overlays[segment->overlay], segment);
+            root->end = MAX(root->end, overlays[segment->overlay].end);
         }
     }
-    return end;
+    root->pack_leader = NULL;
 }
 
-static void pack_code_segments(Linker *lk, unsigned overlay)
+static void put_segments(Linker *lk)
 {
-    const Segment *leader = NULL;
+    Extent root = {0};
 
     for (size_t i = 0; i < lk->segments.count; i++) {
         Segment *segment = lk->segments.items[i];
-        if (segment->overlay != overlay)
-            continue;
-        if (!segment->class->is_code || is_overlay_area(lk, segment))
-            leader = NULL;
-        else if (leader &&
-                 segment->address + segment->length - (uint32_t)leader->frame * MZ_PARAGRAPH <= lk->options->pack_limit)
-            segment->frame = leader->frame;
-        else
-            leader = segment;
+        if (is_overlay_area(lk, segment))
+            root.pack_leader = NULL;
+        if (!segment->overlay)
+            put_segment(lk, &root, segment);
+        if (is_overlay_area(lk, segment))
+            put_overlays(lk, &root);
     }
+    lk->end_address = root.end;
 }
 
 static void frame_groups(Linker *lk)
@@ -101,7 +120,7 @@ static void frame_groups(Linker *lk)
         group->end = MAX(group->end, segment->address + segment->length);
     }
     Group *dgroup = names_find(&lk->groups, bytes_of("DGROUP"));
-    if (lk->options->dgroup_at_top && !lk->dosseg && dgroup && dgroup->first)
+    if (lk->dgroup_at_top && dgroup && dgroup->first)
         dgroup->frame = (int32_t)mz_paragraphs(dgroup->end) - SEGMENT_LIMIT / MZ_PARAGRAPH;
 }
 
@@ -135,22 +154,20 @@ static void find_stack(Linker *lk)
     }
 }
 
+/* Compilers' start-up code expects DGROUP low, with its heap above, so DOSSEG cancels these, as in LINK. */
+static void settle_options(Linker *lk)
+{
+    lk->max_alloc = lk->dosseg && lk->options->load_high ? UINT16_MAX : lk->options->max_alloc;
+    lk->dgroup_at_top = lk->options->dgroup_at_top && !lk->dosseg;
+    lk->segment_frames = lk->options->segment_frames && !lk->dosseg;
+}
+
 void assign_addresses(Linker *lk)
 {
+    settle_options(lk);
     for (size_t i = 0; i < lk->segments.count; i++)
         size_segment(lk, lk->segments.items[i]);
-    for (size_t i = 0; i < lk->segments.count; i++) {
-        Segment *segment = lk->segments.items[i];
-        if (!segment->overlay)
-            lk->end_address = put_segment(lk, segment, lk->end_address);
-        if (is_overlay_area(lk, segment))
-            lk->end_address = put_overlays(lk, lk->end_address);
-    }
-    for (unsigned overlay = 0; lk->options->pack_code && overlay <= lk->overlay_count; overlay++)
-        pack_code_segments(lk, overlay);
+    put_segments(lk);
     frame_groups(lk);
     find_stack(lk);
-
-    /* Compilers' start-up code expects its heap above DGROUP, so DOSSEG cancels /HIGH and /DSALLOCATE, as in LINK. */
-    lk->max_alloc = lk->dosseg && lk->options->load_high ? UINT16_MAX : lk->options->max_alloc;
 }

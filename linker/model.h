@@ -211,7 +211,7 @@ typedef struct {
     Modules modules;
     VECTOR(Library *) libraries; /* to search */
     unsigned whole_libraries;    /* in the object field */
-    Segments segments; /* those of the program: in order of definition, then from order_segments on in layout order */
+    Segments segments; /* in order of definition; from order_segments on, in layout order and without AT segments */
     VECTOR(Piece *) dropped; /* as unreferenced */
     uint32_t piece_count;
     Symbols wanted; /* in the order they came to need a definition; some have one by now */
@@ -219,7 +219,8 @@ typedef struct {
     Loading *loading;
 
     bool dosseg;
-    uint16_t max_alloc;   /* as asked, unless DOSSEG cancels /HIGH */
+    uint16_t max_alloc; /* these three are as in the options, unless DOSSEG cancels them */
+    bool dgroup_at_top, segment_frames;
     Symbol *edata, *end;  /* under DOSSEG */
     Segment *padded_text; /* the _TEXT that DOSSEG starts with 16 zeros */
     Segment *stack;

@@ -44,7 +44,7 @@ static void request(Search *search, Shelf *shelf, Request wish)
 
 static bool is_sought(const Symbol *symbol)
 {
-    return symbol->kind <= SYMBOL_COMMUNAL && symbol->kind != SYMBOL_ALIAS && !symbol->is_local;
+    return symbol->kind <= SYMBOL_COMMUNAL && symbol->kind != SYMBOL_ALIAS;
 }
 
 static bool is_anything_sought(Search *search)
@@ -62,7 +62,7 @@ static void request_definitions(Search *search, Shelf *shelf)
 
     for (; shelf->wanted_seen < lk->wanted.count; shelf->wanted_seen++) {
         const Symbol *symbol = lk->wanted.items[shelf->wanted_seen];
-        if (!is_sought(symbol))
+        if (!is_sought(symbol) || symbol->is_local)
             continue;
         OmfLookup found;
         OmfError error = omf_dictionary_find(&shelf->library->contents, to_omf(name_bytes(&symbol->name)),

@@ -45,7 +45,7 @@ static Segment *new_segment(Linker *lk, const Name *name, const Name *class_name
                          .is_absolute = segdef->align == OMF_ALIGN_ABSOLUTE,
                          .is_debug = is_debug(lk, class_name, segdef),
                          .use32 = segdef->use32};
-    if (is_in_program(segment))
+    if (!segment->is_debug)
         PUSH(lk->arena, lk->segments, segment);
     return segment;
 }
@@ -116,7 +116,7 @@ Piece *add_part(Linker *lk, Module *module, const Name *name, const Name *class_
     Piece *part = NEW(lk->arena, Piece);
     bool is_stack = segdef->combine == OMF_COMBINE_STACK && is_in_program(segment);
 
-    if (!segment->pieces && segment->class->is_code)
+    if (!segment->pieces && segment->class->is_code && is_in_program(segment))
         segment->overlay = module->overlay;
     if (segment->use32 != segdef->use32 && is_in_program(segment))
         refuse_mixed_widths(lk, segment, module);

@@ -119,7 +119,8 @@ class FixupChooser:
         home = site.part.segment
         # A relocated word must not be written over, and LINK mishandles absolute targets of base locations.
         relocatable = not home.parts_overlap and not target.absolute
-        may_jump = relocatable and home.is_code and site.offset is not None
+        # LINK translates a far call as 16-bit code even in a USE32 segment.
+        may_jump = relocatable and home.is_code and not home.use32 and site.offset is not None
         if target.segment and target.segment.overlay not in (0, home.overlay):
             return {"far-call": CALL} if may_jump and self._dice.use("overlay.call") else {}
         if target.base_only:
