@@ -15,7 +15,9 @@
 static MzImage image_of(const Linker *lk, unsigned overlay)
 {
     const Image *image = &lk->images[overlay];
-    uint16_t min_alloc = overlay ? 0 : (uint16_t)mz_paragraphs(lk->end_address - image->size);
+    uint32_t end = overlay ? image->end : lk->end_address;
+    /* LINK forgets an overlay's start here; nothing reads the field. */
+    uint16_t min_alloc = end > image->start + image->size ? (uint16_t)mz_paragraphs(end - image->size) : 0;
 
     return (MzImage){.bytes = image->bytes,
                      .size = image->size,

@@ -38,6 +38,7 @@ static void allocate_images(Linker *lk)
         const Segment *segment = lk->segments.items[i];
         Image *image = image_of(lk, segment);
         image->start = segment->overlay ? overlay_base(lk) : 0;
+        image->end = segment->address + segment->length;
         if (segment->has_data)
             image->size = segment->address + segment->length - image->start;
     }

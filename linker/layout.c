@@ -90,14 +90,27 @@ static void put_overlays(Linker *lk, Extent *root)
     root->pack_leader = NULL;
 }
 
+/* The strictest of the overlaid segments', so that every overlay starts exactly there. */
+static uint16_t overlay_alignment(const Linker *lk)
+{
+    uint16_t alignment = MZ_PARAGRAPH;
+
+    for (size_t i = 0; i < lk->segments.count; i++)
+        if (lk->segments.items[i]->overlay)
+            alignment = MAX(alignment, lk->segments.items[i]->alignment);
+    return alignment;
+}
+
 static void put_segments(Linker *lk)
 {
     Extent root = {0};
 
     for (size_t i = 0; i < lk->segments.count; i++) {
         Segment *segment = lk->segments.items[i];
-        if (is_overlay_area(lk, segment))
+        if (is_overlay_area(lk, segment)) {
+            segment->alignment = overlay_alignment(lk);
             root.pack_leader = NULL;
+        }
         if (!segment->overlay)
             put_segment(lk, &root, segment);
         if (is_overlay_area(lk, segment))

@@ -79,21 +79,13 @@ static bool is_removable(Liveness *l, const Piece *piece, const bool *falls_thro
            symbols.items[0]->offset == 0 && symbols.items[symbols.count - 1]->offset < piece->length;
 }
 
-static bool has_start_address(const Linker *lk)
-{
-    for (size_t i = 0; i < lk->modules.count; i++)
-        if (lk->modules.items[i]->start_record)
-            return true;
-    return false;
-}
-
 /* Whatever may run on into a part keeps it. An empty part with a name is a marker, which leads to the next. */
 static void doubt_code(Liveness *l)
 {
     Linker *lk = l->lk;
     const bool *falls_through = find_fall_throughs(lk);
     bool *is_led_into = NEW_ARRAY(lk->arena, bool, lk->classes.count);
-    bool is_first = lk->options->flat || !has_start_address(lk);
+    bool is_first = lk->options->flat || !lk->loading->main_module;
 
     for (size_t i = 0; i < lk->segments.count; i++) {
         const Segment *segment = lk->segments.items[i];

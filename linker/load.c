@@ -104,9 +104,8 @@ void load_objects(Linker *lk)
         turn_on_dosseg(lk);
     for (size_t i = 0; i < options->libraries.count; i++)
         add_library(lk, options->libraries.items[i], NULL);
-    for (size_t i = 0; i < options->objects.count; i++) {
-        uint8_t overlay = options->objects.items[i].overlay;
-        lk->overlay_count = MAX(lk->overlay_count, overlay);
-        load_file(lk, &files[i], overlay);
-    }
+    for (size_t i = 0; i < options->objects.count; i++)
+        lk->overlay_count = MAX(lk->overlay_count, options->objects.items[i].overlay);
+    for (size_t i = 0; i < options->objects.count; i++)
+        load_file(lk, &files[i], options->objects.items[i].overlay);
 }

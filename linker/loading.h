@@ -51,7 +51,8 @@ struct Loading {
     NameTable segments_by_name, library_names;
     VECTOR(Redefinition) redefinitions;
     VECTOR(Comdat *) comdats;
-    Symbols substituted; /* weak, lazy or alias at some time */
+    Symbols substituted;       /* weak, lazy or alias at some time */
+    const Module *main_module; /* the first with a start address */
     bool has_communals;
     uint64_t expansion;
 };

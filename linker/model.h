@@ -184,6 +184,7 @@ struct Module {
 typedef struct {
     uint8_t *bytes;
     uint32_t start, size;
+    uint32_t end; /* of its uninitialised tail */
     VECTOR(MzAddress) relocations;
 } Image;
 

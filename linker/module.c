@@ -142,6 +142,20 @@ static void read_patches(Linker *lk, OmfCursor *c, bool named)
         omf_fail(c, OMF_TRUNCATED);
 }
 
+static void read_modend(Linker *lk, OmfCursor *c)
+{
+    Loading *l = lk->loading;
+
+    if (!(omf_u8(c) & OMF_MODEND_HAS_START))
+        return;
+    l->module->start_record = l->record.start;
+    if (l->main_module)
+        return;
+    l->main_module = l->module;
+    if (lk->overlay_count)
+        list_for_debugger(lk, intern(lk, bytes_of("$$MAIN")), 0);
+}
+
 static void read_record(Linker *lk, uint8_t type, OmfCursor *c)
 {
     switch (type) {
@@ -197,8 +211,7 @@ static void read_record(Linker *lk, uint8_t type, OmfCursor *c)
         read_comment(lk, c);
         break;
     case OMF_MODEND:
-        if (omf_u8(c) & OMF_MODEND_HAS_START)
-            lk->loading->module->start_record = lk->loading->record.start;
+        read_modend(lk, c);
         break;
     case OMF_LIBHDR:
     case OMF_LIBEND:

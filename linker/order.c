@@ -79,24 +79,27 @@ SymbolSpan in_name_order(const Linker *lk, SymbolSpan symbols)
     return gather_with_ties_broken(lk, symbols, entries);
 }
 
+enum { ADDRESS_BITS = 24, ADDRESS_MASK = (1 << ADDRESS_BITS) - 1 };
+
 /* The overlay, then the linear address. */
 static uint32_t value_key(const Symbol *symbol)
 {
-    enum { ADDRESS_BITS = 24 };
-
     if (symbol->kind == SYMBOL_ABSOLUTE)
         return (uint32_t)shown_frame(symbol) * MZ_PARAGRAPH + (uint16_t)symbol->offset;
     return (uint32_t)symbol->piece->segment->overlay << ADDRESS_BITS |
-           MIN(symbol_address(symbol), (1U << ADDRESS_BITS) - 1);
+           MIN(symbol_address(symbol), (uint32_t)ADDRESS_MASK);
+}
+
+static uint32_t frame_key(const Symbol *symbol)
+{
+    return symbol->kind == SYMBOL_ABSOLUTE ? 0 : (uint32_t)symbol->piece->segment->frame;
 }
 
 /* Symbols at one address go by their segment's frame. Leaves keys that are equal only for true ties. */
 static void order_by_frame(SymbolSpan symbols, SortEntry *run, SortEntry *scratch, size_t count, uint32_t first_key)
 {
-    for (size_t i = 0; i < count; i++) {
-        const Symbol *symbol = symbols.items[run[i].item];
-        run[i].key = symbol->kind == SYMBOL_ABSOLUTE ? 0 : (uint32_t)symbol->piece->segment->frame;
-    }
+    for (size_t i = 0; i < count; i++)
+        run[i].key = frame_key(symbols.items[run[i].item]);
     sort_by_key(run, scratch, count);
     for (uint32_t i = 0, frame = run[0].key; i < count; i++) {
         first_key += run[i].key != frame;
@@ -105,9 +108,25 @@ static void order_by_frame(SymbolSpan symbols, SortEntry *run, SortEntry *scratc
     }
 }
 
+/* LINK compares overlays only between two symbols that both have a segment, so absolute ones can land anywhere. */
+static int compare_with_overlays(const void *symbols, uint32_t first, uint32_t second)
+{
+    const Symbol *a = ((Symbol *const *)symbols)[first];
+    const Symbol *b = ((Symbol *const *)symbols)[second];
+    uint32_t mask = a->kind == SYMBOL_DEFINED && b->kind == SYMBOL_DEFINED ? UINT32_MAX : ADDRESS_MASK;
+    uint64_t a_key = (uint64_t)(value_key(a) & mask) << 32 | frame_key(a);
+    uint64_t b_key = (uint64_t)(value_key(b) & mask) << 32 | frame_key(b);
+
+    return (a_key > b_key) - (a_key < b_key);
+}
+
 SymbolSpan in_value_order(const Linker *lk, SymbolSpan symbols)
 {
     size_t count = symbols.count;
+    SortEntry *by_hash = lk->overlay_count ? sort_by_hash(lk, symbols) : NULL;
+
+    if (by_hash && sort_as_link_does(by_hash, count, compare_with_overlays, symbols.items))
+        return gather(symbols, by_hash);
     SortEntry *entries = new_sort_entries(lk->arena, count);
 
     for (size_t i = 0; i < count; i++)

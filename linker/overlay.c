@@ -2,6 +2,7 @@
 #include "linker/overlay.h"
 
 #include "linker/apply.h"
+#include "linker/loading.h"
 #include "linker/passes.h"
 #include "linker/places.h"
 #include "linker/segments.h"
@@ -16,7 +17,7 @@ enum { FILE_NAME_SIZE = 15, MAX_OVERLAID_SEGMENTS = 255 };
 
 struct Overlays {
     Piece area, end, data;
-    Symbol *tables[TABLES], *init, *main;
+    Symbol *tables[TABLES], *base, *init, *main;
     Segments overlaid;
 };
 
@@ -43,7 +44,7 @@ void declare_overlay_symbols(Linker *lk)
         init_piece(lk, pieces[i], PIECE_PART, NULL, 0, MZ_PARAGRAPH);
     for (size_t i = 0; i < TABLES; i++)
         o->tables[i] = define(lk, names[i], &o->data);
-    define(lk, "$$OVLBASE", &o->area);
+    o->base = define(lk, "$$OVLBASE", &o->area);
     o->main = define(lk, "$$MAIN", pieces[3]);
     o->init = intern(lk, bytes_of("$$OVLINIT"));
     want_symbol(lk, o->init, NULL);
@@ -63,27 +64,23 @@ static void number_overlaid_segments(Linker *lk, Overlays *o)
     }
 }
 
-/* $$MAIN is the program's own start address: the first module's that has one. */
+/* $$MAIN is the program's own start address. */
 static void define_main(Linker *lk, Overlays *o)
 {
-    for (size_t i = 0; i < lk->modules.count; i++) {
-        FixupReader reader = read_fixups(lk, lk->modules.items[i]);
-        OmfReference start;
-        if (!lk->modules.items[i]->start_record || !read_start_address(&reader, &start))
-            continue;
-        const Symbol *symbol = datum_symbol(&reader, start.target);
-        Piece *piece = datum_piece(&reader, start.target);
-        if (!piece || !piece->module)
-            break;
-        if (piece->segment && piece->segment->overlay)
-            FATAL(lk->cx, MSG_OVERLAY_REFERENCE, module_text(lk, reader.module),
-                  "the start address lies in an overlay; take this module out of the parentheses");
-        o->main->piece = piece;
-        o->main->offset = (symbol ? symbol->offset : 0) + start.displacement;
-        return;
-    }
-    FATAL(lk->cx, MSG_NO_OVERLAY_MANAGER, NULL,
-          "a program with overlays needs a start address in a segment, for $$MAIN");
+    const Module *module = lk->loading->main_module;
+    OmfReference start = {0};
+
+    if (!module)
+        FATAL(lk->cx, MSG_NO_OVERLAY_MANAGER, NULL, "a program with overlays needs a start address, for $$MAIN");
+    FixupReader reader = read_fixups(lk, module);
+    read_start_address(&reader, &start);
+    const Symbol *symbol = datum_symbol(&reader, start.target);
+    Piece *piece = datum_piece(&reader, start.target);
+    if (!piece || !piece->module || (piece->segment && piece->segment->overlay))
+        FATAL(lk->cx, MSG_OVERLAY_REFERENCE, module_text(lk, module),
+              "the start address must lie in a segment of the root");
+    o->main->piece = piece;
+    o->main->offset = (symbol ? symbol->offset : 0) + start.displacement;
 }
 
 void add_overlay_segments(Linker *lk)
@@ -109,7 +106,9 @@ void add_overlay_segments(Linker *lk)
         o->tables[i]->offset = o->data.length;
         o->tables[i]->group = o->data.segment->group;
         o->data.length += sizes[i];
+        list_for_debugger(lk, o->tables[i], 0);
     }
+    list_for_debugger(lk, o->base, 0);
 }
 
 bool is_overlay_area(const Linker *lk, const Segment *segment)

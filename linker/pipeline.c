@@ -14,8 +14,8 @@ static void run_passes(Linker *lk, CheckPass *check)
 
     /* From here on, no module is added. */
     judge_redefinitions(lk);
-    add_overlay_segments(lk);
     allocate_communals(lk);
+    add_overlay_segments(lk);
     resolve_substitutes(lk);
     drop_unreferenced(lk);
     allocate_comdats(lk);

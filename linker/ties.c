@@ -3,7 +3,7 @@
 #include "linker/ties.h"
 
 /* LINK's table cannot hold this many publics. Past it, a contrived order may leave ties as they are. */
-enum { BEYOND_LINK = 32768, STEPS_PER_ITEM = 100 };
+enum { BEYOND_LINK = 16384, STEPS_PER_ITEM = 100 };
 
 typedef struct {
     SortEntry *sorted, *work;
@@ -93,4 +93,30 @@ void break_ties_as_link_does(SortEntry *sorted, SortEntry *start, size_t count)
 
     Replay r = {sorted, start, tied_before, count > BEYOND_LINK ? (uint64_t)count * STEPS_PER_ITEM : UINT64_MAX};
     replay(&r, 0, count);
+}
+
+bool sort_as_link_does(SortEntry *entries, size_t count, SortComparison *compare, const void *things)
+{
+    if (count > BEYOND_LINK)
+        return false;
+    while (count > 1) {
+        size_t i = 0;
+        size_t j = count;
+        for (;;) {
+            while (i < count - 1 && compare(things, entries[++i].item, entries[0].item) <= 0)
+                continue;
+            while (compare(things, entries[--j].item, entries[0].item) >= 0 && j > 0)
+                continue;
+            if (j <= i)
+                break;
+            swap(&entries[i], &entries[j]);
+        }
+        swap(&entries[0], &entries[j]);
+
+        size_t right = count - j - 1;
+        sort_as_link_does(j < right ? entries : entries + j + 1, MIN(j, right), compare, things);
+        entries += j < right ? j + 1 : 0;
+        count = MAX(j, right);
+    }
+    return true;
 }

@@ -100,7 +100,8 @@ def choose_options(plan: Plan, dice: Dice) -> list[str]:
         f"/O:{random.randint(1, 255)}": plan.overlays > 0 and dice.use("overlay.interrupt", 0.3),
     }
     options = [option for option, chosen in wanted.items() if chosen] + memory_options(plan, dice)
-    if dice.use("option.packcode", 0.15):
+    # LINK lets the root and the first overlay share a frame, and then misplaces $$OVLBASE.
+    if not plan.overlays and dice.use("option.packcode", 0.15):
         options.append(f"/PAC:{random.randint(16, 1500)}" if dice.use("option.packcode-limit", 0.5) else "/PAC")
     return options
 

@@ -17,8 +17,8 @@ CLASSES = ["CODE", "CODE", "FAR_CODE", "DATA", "DATA", "CONST", "BSS", "BEGDATA"
 LONGEST_STACK_PART = 200
 
 
-def choose_aligns(dice: Dice, allow_page: bool = True) -> list[Align]:
-    options = {name: align for name, align in ALIGNS.items() if allow_page or align != Align.PAGE}
+def choose_aligns(dice: Dice, without: Align | None = None) -> list[Align]:
+    options = {name: align for name, align in ALIGNS.items() if align != without}
     first = dice.one_of("align", options, Align.WORD)
     if not dice.use("align.mixed", 0.4):
         return [first]
@@ -31,7 +31,7 @@ def plan_shared_segments(plan: Plan, dice: Dice, names: Names) -> None:
     random = dice.random
     # The 16 bytes that DOSSEG adds to _TEXT would move the publics of a page-aligned part, but not its data.
     text = "_TEXT" if dice.chance(0.7) else names.fresh("segment")
-    plan.segments.append(Segment(text, "CODE", Combine.PUBLIC, choose_aligns(dice, allow_page=False)))
+    plan.segments.append(Segment(text, "CODE", Combine.PUBLIC, choose_aligns(dice, without=Align.PAGE)))
     classes = [*CLASSES, names.fresh("class"), names.fresh("class")]
     for _ in range(random.randint(1, 7)):
         class_name = "" if dice.use("segment.empty-class", 0.04) else random.choice(classes)
@@ -100,7 +100,9 @@ def plan_parts(plan: Plan, module: Module, dice: Dice, names: Names) -> None:
     shared = [segment for segment in plan.segments if not (module.overlay and segment.is_code)]
     if module.overlay:
         for _ in range(dice.random.randint(1, 2)):
-            own = Segment(names.fresh("segment"), "CODE", Combine.PUBLIC, choose_aligns(dice), overlay=module.overlay)
+            # A dword-aligned segment makes LINK start overlays inside a paragraph, and not all at $$OVLBASE.
+            aligns = choose_aligns(dice, without=Align.DWORD)
+            own = Segment(names.fresh("segment"), "CODE", Combine.PUBLIC, aligns, overlay=module.overlay)
             add_part(module, own, dice.random.randint(8, 200))
     for segment in dice.random.sample(shared, min(len(shared), dice.random.randint(1, 3))):
         add_part(module, segment, part_length(segment, dice))
