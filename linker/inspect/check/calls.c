@@ -26,6 +26,14 @@ static int32_t pushed_cs_size(const Call *call)
     return call->is_far && !call->at->is_far ? call->at->word : 0;
 }
 
+static bool are_halves(Code *code, Value low, Value high)
+{
+    const Instruction *first = instruction_at(code, low.origin);
+    const Instruction *second = instruction_at(code, high.origin);
+    return first && second && first->first.kind == IN_MEMORY && second->first.kind == IN_MEMORY &&
+           first->first.reg == second->first.reg && second->first.number == first->first.number + first->width;
+}
+
 static void record_call(Walk *walk, Call *call)
 {
     const State *state = &walk->state;
@@ -38,6 +46,9 @@ static void record_call(Walk *walk, Call *call)
         call->passed[input] = (uint8_t)classify_argument(value, state);
         if (input < REGISTER_INPUTS)
             continue;
+        Value below = argument_value(state, call->at, input - 1, pushed_cs_size(call));
+        if (input > REGISTER_INPUTS && are_halves(walk->code, below, value))
+            call->passed[input] = PASSES_HIGH_WORD;
         is_plain &= value.kind != INCOMING && value.kind != UNKNOWN && value_class(value) != LOADED;
         call->plain += is_plain ? call->at->word : 0;
     }
@@ -48,7 +59,7 @@ static void record_call(Walk *walk, Call *call)
     PUSH(walk->ck->arena, walk->ck->calls, *call);
 }
 
-static bool returns_far(const Procedure *callee)
+bool returns_far(const Procedure *callee)
 {
     for (unsigned i = 0; callee && i < callee->summary.exit_count; i++)
         if (callee->summary.exits[i].is_far)
@@ -74,7 +85,8 @@ static Call describe_call(Walk *walk, Instruction *instruction)
     call.lacks_far_return = !call.is_far && follows_cs;
 
     Value sp = state->registers[SP];
-    bool depth_is_known = is_stack_address(sp) && !state->is_doubtful && sp.number <= 0;
+    bool depth_is_known =
+        is_stack_address(sp) && !state->is_doubtful && (walk->procedure->is_called || walk->procedure->is_trusted);
     call.room = depth_is_known ? MAX(state->floor - sp.number - pushed_cs_size(&call), 0) : UNKNOWN_ROOM;
     call.pushed = MAX(state->pushed - pushed_cs_size(&call), 0);
     call.cleanup = find_cleanup(walk->code, instruction);
@@ -141,10 +153,11 @@ static void take_registers(Walk *walk, const Instruction *call, const Summary *c
             note_stored(state, after[reg]);
         if ((kept & BIT(reg)) || (callee && is_entry_value(callee->registers[reg], reg)))
             continue;
-        bool keeps_frame = reg == BP && is_stack_address(after[reg]);
+        if (reg == BP && is_stack_address(after[reg]) && (!callee || callee->registers[BP].kind == UNKNOWN))
+            continue; /* a caller with a frame relies on it */
         if (callee && !(call->compiler == BY_WATCOM_C && reg != AX))
             after[reg] = translate(state, call, callee->registers[reg]);
-        else if (!keeps_frame)
+        else
             after[reg] = value_of_kind(UNKNOWN);
     }
     memcpy(state->registers, after, sizeof after);
@@ -160,7 +173,8 @@ static void remove_bytes(State *state, const Instruction *call, int32_t size)
 static bool starts_other_code(Walk *walk, const Instruction *instruction)
 {
     const Instruction *next = instruction_after(walk->code, instruction);
-    return !next || (next->procedure && next->procedure->is_called) || symbol_at(walk->code, next->at);
+    return !next || piece_of(walk->code, next->at) != piece_of(walk->code, instruction->at) ||
+           (next->procedure && next->procedure->is_called) || symbol_at(walk->code, next->at);
 }
 
 static bool pass_unknown_callee(Walk *walk, const Call *call, const Summary *callee)
@@ -198,6 +212,8 @@ static bool pass_known_callee(Walk *walk, const Call *call, const Exit *exit, in
     inherit_inputs(walk, call, callee);
     take_registers(walk, call->at, callee);
     remove_bytes(state, call->at, pops + pushed_cs_size(call));
+    if (pops < 0 && !exit->allocates_ax && is_stack_address(state->registers[SP]))
+        write_stack(state, state->registers[SP].number, (unsigned)MIN(-pops, UINT8_MAX), value_of_kind(UNKNOWN));
     if (exit->allocates_ax && ax.kind == CONSTANT) {
         remove_bytes(state, call->at, -ax.number);
         state->floor = is_stack_address(state->registers[SP]) ? state->registers[SP].number : 0;
@@ -219,7 +235,7 @@ bool apply_call(Walk *walk, Instruction *instruction)
     }
     Call call = describe_call(walk, instruction);
     const Summary *callee = call.callee && call.callee->progress == WALKED ? &call.callee->summary : NULL;
-    const Exit *exit = callee && (instruction->compiler || !callee->moves_return) ? only_exit(callee) : NULL;
+    const Exit *exit = callee ? only_exit(callee) : NULL;
     int32_t pops = exit ? exit->pops : 0;
     if (exit && call.callee == walk->hypothesis.callee)
         pops = walk->hypothesis.pops;

@@ -40,8 +40,8 @@ Cleanup find_cleanup(Code *code, const Instruction *call)
             next = instruction_at(code, next->target);
             continue;
         } else if (cleanup.at || next->operation >= OP_INTERRUPT || (next->writes & BIT(SP))) {
-            cleanup.resets = next->operation == OP_LEAVE ||
-                             (sets_sp && (next->operation == OP_MOVE || next->operation == OP_LOAD_ADDRESS));
+            if (next->operation == OP_LEAVE || (sets_sp && next->operation == OP_MOVE))
+                cleanup.reset = next;
             break;
         }
         if (!cleanup.at && cleanup.added + cleanup.popped > 0)
@@ -64,6 +64,26 @@ static bool expects_callee_to_pop(const Code *code, const Call *call)
     return !may_be_variadic || !call->callee->summary.indexes_arguments;
 }
 
+/* A Pascal name may begin with an underscore too, but is in upper case, and a compiler's own routines have two. */
+static bool expects_caller_to_pop(const Code *code, const Call *call)
+{
+    Undecorated name = undecorate(callee_name(code, call->at));
+    return name.decoration == DECORATION_C && undecorate(name.stem).decoration == DECORATION_NONE;
+}
+
+/* A Stdcall name such as _f@4 states what the callee removes. Negative for any other name. */
+static int32_t stated_pops(const Code *code, const Call *call)
+{
+    Bytes name = callee_name(code, call->at);
+    Undecorated plain = undecorate(name);
+    if (plain.decoration != DECORATION_STDCALL || name.data[0] != '_')
+        return -1;
+    int32_t count = 0;
+    for (size_t i = plain.stem.size + 2; i < name.size && count < SEGMENT_LIMIT; i++)
+        count = count * 10 + (name.data[i] - '0');
+    return count;
+}
+
 static void set_fault(Call *call, CleanupFault fault, int32_t expected_pops)
 {
     call->fault = fault;
@@ -79,22 +99,29 @@ void judge_cleanup(const Code *code, Call *call, int32_t pops)
 
     /* Microsoft C saves no scratch register, so when it pops one it is removing an argument. */
     int32_t removed = call->cleanup.added + (call->at->compiler == BY_MICROSOFT_C ? call->cleanup.popped : 0);
-    bool room_is_known = call->room != UNKNOWN_ROOM && (is_compiled || call->caller->is_called || call->pushed > 0);
+    bool room_is_known = call->room != UNKNOWN_ROOM;
     int32_t used = argument_bytes(call);
-    if (pops > 0 && removed > 0 &&
-        ((room_is_known && pops + removed > call->room) || (is_compiled && removed == call->pushed))) {
+    int32_t stated = stated_pops(code, call);
+    bool removes_them =
+        removed > 0 && ((room_is_known && pops + removed > call->room) || (is_compiled && removed == call->pushed));
+    bool drops_them = call->at->compiler == BY_MICROSOFT_C && call->cleanup.reset && expects_caller_to_pop(code, call);
+    if (pops > 0 && (removes_them || drops_them)) {
         set_fault(call, BOTH_POP, 0);
     } else if (room_is_known && pops > call->room) {
         set_fault(call, POPS_TOO_MUCH, call->pushed);
     } else if (is_compiled && removed == 0 && pops < MIN(used, call->room) && pops < call->pushed &&
                (pops > 0 || expects_callee_to_pop(code, call))) {
         set_fault(call, POPS_TOO_LITTLE, MIN(used, call->room));
+    } else if (stated > 0 && stated != pops && removed == 0 && used > 0) {
+        set_fault(call, pops < stated ? POPS_TOO_LITTLE : POPS_TOO_MUCH, stated);
     }
 }
 
 static bool is_off(const Walk *walk)
 {
     const Summary *summary = &walk->summary;
+    if (!walk->procedure->is_called && !walk->procedure->is_trusted)
+        return false;
     if (walk->procedure->entry->compiler)
         return walk->is_disturbed || walk->is_tangled;
     if (!walk->procedure->is_called || !summary->stray.at || !summary->stray.is_sure)
@@ -103,6 +130,14 @@ static bool is_off(const Walk *walk)
         if (summary->exits[i].is_sure)
             return false;
     return true;
+}
+
+static bool has_fault(const Walk *walk, size_t first_call)
+{
+    for (size_t c = first_call; c < walk->ck->calls.count; c++)
+        if (walk->ck->calls.items[c].fault != CLEANUP_AGREES)
+            return true;
+    return false;
 }
 
 static bool is_put_right(const Walk *walk)
@@ -180,12 +215,9 @@ static void mark_calls(Walk *walk, size_t first_call, Hypothesis hypothesis)
 
 void blame_callee(Walk *walk, size_t first_call, size_t first_access)
 {
-    if (!is_off(walk))
+    if (!is_off(walk) || has_fault(walk, first_call))
         return;
     Checker *ck = walk->ck;
-    for (size_t c = first_call; c < ck->calls.count; c++)
-        if (ck->calls.items[c].fault != CLEANUP_AGREES)
-            return;
 
     Suspects suspects = find_suspects(walk, first_call);
     /* The last round, with no hypothesis, brings back the plain results. */
@@ -193,7 +225,7 @@ void blame_callee(Walk *walk, size_t first_call, size_t first_access)
         ck->calls.count = first_call;
         ck->accesses.count = first_access;
         Hypothesis hypothesis = i < suspects.count ? suspects.items[i] : (Hypothesis){0};
-        if (repeat_walk(walk, hypothesis) && hypothesis.callee && is_put_right(walk)) {
+        if (repeat_walk(walk, hypothesis) && hypothesis.callee && is_put_right(walk) && !has_fault(walk, first_call)) {
             mark_calls(walk, first_call, hypothesis);
             return;
         }

@@ -24,6 +24,17 @@ static Producer producer_from_comment(Compiler compiler, OmfBytes text)
     return (Producer){.compiler = compiler};
 }
 
+/* Digital Mars writes Microsoft's comment too, but keeps other registers. Only Microsoft C has every module ask for
+ * its start-up code. */
+static bool asks_for_start_up(const Module *module)
+{
+    for (size_t i = 0; i < module->externals.count; i++)
+        if (module->externals.items[i] &&
+            bytes_equal_folded(name_bytes(&module->externals.items[i]->name), bytes_of("__acrtused")))
+            return true;
+    return false;
+}
+
 static Producer read_producer(const Module *module)
 {
     OmfCursor records = omf_cursor(module->records);
@@ -33,7 +44,8 @@ static Producer read_producer(const Module *module)
             continue;
         uint8_t class = omf_read_comment_class(&record.body);
         if (class == OMF_COMMENT_MODEL)
-            return producer_from_comment(BY_MICROSOFT_C, omf_rest(&record.body));
+            return producer_from_comment(asks_for_start_up(module) ? BY_MICROSOFT_C : BY_ASSEMBLER,
+                                         omf_rest(&record.body));
         if (class == OMF_COMMENT_WATCOM_MODEL)
             return producer_from_comment(BY_WATCOM_C, omf_rest(&record.body));
     }
@@ -82,6 +94,8 @@ const Symbol *symbol_at(const Code *code, Position at)
     if (!piece)
         return NULL;
     uint32_t offset = offset_in_piece(code, at);
+    if (offset == 0 && piece->symbol)
+        return piece->symbol;
     const Symbol *symbol = nearest_symbol(code->lk, piece, offset);
     return symbol && symbol->offset == offset ? symbol : NULL;
 }

@@ -8,6 +8,7 @@
 typedef uint32_t Position;
 enum { NOWHERE = 0, NO_FRAME = INT32_MIN };
 
+/* The code of any other compiler is judged as assembly is. */
 typedef enum { BY_ASSEMBLER, BY_MICROSOFT_C, BY_WATCOM_C } Compiler;
 
 typedef struct {

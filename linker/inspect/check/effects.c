@@ -1,98 +1,5 @@
-/* What an ordinary instruction does to the state, and what it shows of the procedure's inputs. */
+/* What an ordinary instruction does to the state. */
 #include "linker/inspect/check/walk.h"
-
-static unsigned input_of(Value value, unsigned word)
-{
-    if (value.kind == INCOMING && (unsigned)value.base / word < INPUT_COUNT - REGISTER_INPUTS)
-        return REGISTER_INPUTS + (unsigned)value.base / word;
-    for (unsigned input = 0; value.kind == AT_ENTRY && input < REGISTER_INPUTS; input++)
-        if (value.base == (int16_t)input_register(input))
-            return input;
-    return NO_INPUT;
-}
-
-void note_pointer(Walk *walk, Value offset, Value segment, Position at)
-{
-    unsigned word = walk->procedure->entry->word;
-    unsigned input = input_of(offset, word);
-    if (input == NO_INPUT)
-        return;
-    if (input_of(segment, word) == input + 1)
-        walk->summary.far_pointers |= BIT(input);
-    else if (is_data_segment(walk->code, segment))
-        walk->summary.near_pointers |= BIT(input);
-    else
-        return;
-    walk->summary.pointer_at[input] = at;
-}
-
-void note_reads(Walk *walk, Registers registers)
-{
-    for (Registers left = registers & ~walk->summary.reads; left; left &= left - 1) {
-        Register reg = (Register)__builtin_ctz(left);
-        if (reg < REGISTER_COUNT && is_entry_value(walk->state.registers[reg], reg))
-            walk->summary.reads |= BIT(reg);
-    }
-}
-
-static bool stack_offset(const State *state, const Operand *memory, int32_t *out)
-{
-    if (memory->reg == NO_REGISTER || memory->index != NO_REGISTER || memory->reference ||
-        (memory->segment != SS && memory->segment != DS))
-        return false;
-    Value address = value_plus(state->registers[memory->reg], memory->number, 4);
-    *out = address.number;
-    return is_stack_address(address);
-}
-
-static void note_argument(Walk *walk, const Instruction *instruction, const Operand *memory, int32_t offset)
-{
-    Summary *summary = &walk->summary;
-    if (instruction->operation == OP_LOAD_ADDRESS) {
-        summary->indexes_arguments = true;
-        return;
-    }
-    if (offset + memory->size > summary->stack_end) {
-        summary->stack_end = offset + memory->size;
-        summary->stack_end_at = instruction->at;
-    }
-    for (int32_t at = offset; at < offset + memory->size && at <= INT16_MAX; at += instruction->word)
-        summary->used |= BIT(input_of((Value){.kind = INCOMING, .base = (int16_t)at}, instruction->word));
-    if (instruction->operation == OP_LOAD_POINTER || instruction->is_far)
-        note_pointer(walk, read_stack(&walk->state, offset, instruction->word),
-                     read_stack(&walk->state, offset + instruction->word, 2), instruction->at);
-}
-
-static void note_memory(Walk *walk, const Instruction *instruction, const Operand *memory)
-{
-    const State *state = &walk->state;
-    int32_t offset = 0;
-    if (stack_offset(state, memory, &offset)) {
-        if (offset >= 0 && walk->is_recording && !state->is_doubtful)
-            note_argument(walk, instruction, memory, offset);
-        return;
-    }
-    if (instruction->operation == OP_LOAD_ADDRESS || memory->segment == NO_REGISTER)
-        return;
-    Value segment = state->registers[memory->segment];
-    if (memory->reference && walk->is_recording)
-        PUSH(walk->ck->arena, walk->ck->accesses, (Access){instruction, memory, walk->procedure, segment});
-    if (!memory->reference && memory->reg != NO_REGISTER && memory->index == NO_REGISTER)
-        note_pointer(walk, state->registers[memory->reg], segment, instruction->at);
-    else if (!memory->reference && memory->reg != NO_REGISTER && memory->reg != BP) {
-        note_pointer(walk, state->registers[memory->reg], segment, instruction->at);
-        note_pointer(walk, state->registers[memory->index], segment, instruction->at);
-    }
-}
-
-void note_inputs(Walk *walk, const Instruction *instruction)
-{
-    note_reads(walk, instruction->reads);
-    if (instruction->first.kind == IN_MEMORY)
-        note_memory(walk, instruction, &instruction->first);
-    if (instruction->second.kind == IN_MEMORY)
-        note_memory(walk, instruction, &instruction->second);
-}
 
 static Value immediate_value(const Operand *operand, unsigned word)
 {
@@ -106,16 +13,34 @@ static Value immediate_value(const Operand *operand, unsigned word)
     return value_of_kind(LOADED);
 }
 
+static bool is_variable(const Operand *memory)
+{
+    return memory->reference && memory->reference->target && memory->reg == NO_REGISTER && memory->index == NO_REGISTER;
+}
+
+static void write_variable(State *state, const Instruction *instruction, const Operand *memory, Value value)
+{
+    note_stored(state, value);
+    if (is_variable(memory) && is_register(&instruction->second, SP) && is_stack_address(value)) {
+        state->sp_variable = memory->reference->target;
+        state->saved_sp = value.number;
+    } else if (is_variable(memory) && memory->reference->target == state->sp_variable) {
+        state->sp_variable = NOWHERE;
+    }
+}
+
 static Value read_memory(const State *state, const Operand *memory, int32_t skipped, unsigned size)
 {
     int32_t offset = 0;
+    if (is_variable(memory) && memory->reference->target + (Position)skipped == state->sp_variable)
+        return entry_value(SP, state->saved_sp);
     if (!stack_offset(state, memory, &offset)) {
         bool may_be_stack = memory->segment == SS && !memory->reference && memory->reg != NO_REGISTER &&
                             state->registers[memory->reg].kind != AT_ENTRY;
         return value_of_kind(may_be_stack ? UNKNOWN : LOADED);
     }
     offset += skipped;
-    bool is_unseen_variable = offset < 0 && !find_slot(state, offset) && !state->is_doubtful;
+    bool is_unseen_variable = offset < 0 && is_unwritten(state, offset) && !state->is_doubtful;
     return is_unseen_variable ? value_of_kind(LOADED) : read_stack(state, offset, size);
 }
 
@@ -140,6 +65,7 @@ static void write_register(State *state, const Instruction *instruction, Registe
         state->stack_switched = !is_stack_address(value) && value.kind != ALLOCATED &&
                                 (state->stack_switched || !(instruction->reads & BIT(SP)) ||
                                  instruction->operation == OP_EXCHANGE || instruction->operation == OP_POP);
+        state->is_doubtful &= !(is_stack_address(value) && is_register(&instruction->second, BP));
         set_stack_pointer(state, value);
     } else {
         state->registers[reg] = value;
@@ -167,7 +93,7 @@ static void write_operand(State *state, const Instruction *instruction, const Op
     else if (operand->kind == IN_MEMORY && stack_offset(state, operand, &offset))
         write_stack(state, offset, operand->size, value);
     else if (operand->kind == IN_MEMORY)
-        note_stored(state, value);
+        write_variable(state, instruction, operand, value);
 }
 
 /* The result of arithmetic that is not followed. Done to a register's own value at entry, it may yet be undone. */
@@ -215,6 +141,8 @@ static void apply_sum(Walk *walk, const Instruction *instruction)
     Value left = read_operand(state, instruction, &instruction->first);
     Value right = read_operand(state, instruction, &instruction->second);
     bool subtracts = instruction->operation == OP_SUBTRACT;
+    if (!subtracts && instruction->second.kind != IMMEDIATE)
+        note_summands(walk, left, right);
 
     if (instruction->first.size > 1 && right.kind == CONSTANT) {
         Value sum = value_plus(left, subtracts ? -(int64_t)right.number : right.number, instruction->word);
@@ -254,7 +182,7 @@ static void load_pointer(State *state, const Instruction *instruction)
     Value offset = read_memory(state, &instruction->second, 0, instruction->width);
     Value segment = read_memory(state, &instruction->second, instruction->width, 2);
     /* Unlike a lone segment value, a pointer from memory is not a way to get DGROUP back, unless DS was put there. */
-    if (segment.kind == LOADED && !(state->stored & segments))
+    if (segment.kind == LOADED && (segments & ~state->stored & BIT(DS)))
         segment.kind = COMPUTED;
     write_register(state, instruction, instruction->first.reg, offset);
     if (segments)
@@ -275,7 +203,7 @@ void push_value(State *state, const Instruction *instruction, Value value)
                  !(BIT(value.base) & saved_registers(state));
     write_stack(state, state->registers[SP].number, instruction->width, value);
     if (saves) {
-        state->floor = MIN(state->registers[SP].number, 0);
+        state->floor = state->registers[SP].number;
         state->pushed = 0;
     }
 }
@@ -286,11 +214,15 @@ static void pop_into(Walk *walk, const Instruction *instruction, const Operand *
     Value value = stack_top(state, 0, instruction->width);
     bool restores = operand->kind == IN_REGISTER && is_entry_value(value, operand->reg);
     if (operand->kind == IN_REGISTER && !restores && !is_incoming(value, 0)) {
+        const Instruction *push = instruction_at(walk->code, value.origin);
+        bool is_paired = push && push->operation == OP_PUSH && is_register(&push->first, operand->reg);
         bool is_saved_register =
-            operand->reg >= BP && operand->reg <= DI && (saved_registers(state) & BIT(operand->reg));
+            !is_paired && operand->reg >= BP && operand->reg <= DI && (saved_registers(state) & BIT(operand->reg));
         walk->is_disturbed |= walk->is_recording && instruction->compiler && is_saved_register && !state->is_doubtful &&
                               is_stack_address(state->registers[SP]);
-        if (state->is_doubtful && value.kind != INCOMING)
+        /* A compiler pops these only to restore them, so another value means that a callee upset the stack. */
+        if ((state->is_doubtful && value.kind != INCOMING) ||
+            (instruction->compiler && operand->reg >= BP && operand->reg <= DI))
             value = value_of_kind(UNKNOWN);
     }
     set_stack_pointer(state, value_plus(state->registers[SP], instruction->width, instruction->word));

@@ -65,7 +65,13 @@ static void add_compiled_exit(Walk *walk, const Instruction *instruction)
 
 static bool may_be_jump(const Walk *walk, Value top)
 {
-    if (walk->previous && walk->previous->at == top.origin)
+    const State *state = &walk->state;
+    const Instruction *origin = instruction_at(walk->code, top.origin);
+    if (is_unwritten(state, state->registers[SP].number))
+        return state->slot_count == MAX_SLOTS; /* or else it is room for variables */
+    if (origin && origin->operation != OP_PUSH && origin->operation != OP_CALL && origin->operation != OP_EXCHANGE)
+        return false;
+    if (walk->previous && walk->previous == origin)
         return true;
     return top.kind == UNKNOWN || value_class(top) == LOADED;
 }
@@ -114,7 +120,7 @@ void leave_by_return(Walk *walk, const Instruction *instruction)
         add_compiled_exit(walk, instruction);
     } else if (!is_stack_address(sp) && !state->stack_switched && is_incoming(read_stack(state, 0, 2), 0)) {
         add_exit(walk, state, (Exit){instruction, removed, instruction->is_far, false, false});
-    } else if (is_stack_address(sp) && sp.number != 0 && !find_slot(state, 0) &&
+    } else if (is_stack_address(sp) && sp.number != 0 && is_unwritten(state, 0) &&
                (sp.number < 0 || is_incoming(top, sp.number))) {
         add_stray_exit(walk, instruction, top);
     } else {

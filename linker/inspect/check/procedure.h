@@ -51,6 +51,8 @@ typedef struct {
     Position stack_end_at;
     bool indexes_arguments; /* it takes the address of one, so it may use more */
     Inputs used, near_pointers, far_pointers;
+    Inputs segments, summands; /* used as a segment; added to a variable, as the start of an array is */
+    Position near_access_at;   /* through DS and a register */
     Position pointer_at[INPUT_COUNT];
 } Summary;
 
@@ -61,6 +63,7 @@ struct Procedure {
     Progress progress;
     bool is_called;  /* so that its stack starts with a return address */
     bool is_trusted; /* surely code, and not data that happens to decode */
+    bool is_start;   /* of the program */
     bool is_counted;
     int32_t data_frame; /* in DS at entry, if all its callers agree; else NO_FRAME */
     bool has_data_frame;
@@ -68,7 +71,14 @@ struct Procedure {
     Summary summary;
 };
 
-typedef enum { PASSES_UNKNOWN, PASSES_NUMBER, PASSES_OFFSET, PASSES_SEGMENT, PASSES_NOTHING } Passed;
+typedef enum {
+    PASSES_UNKNOWN,
+    PASSES_NUMBER,
+    PASSES_OFFSET,
+    PASSES_SEGMENT,
+    PASSES_HIGH_WORD, /* from memory, just above the word that is passed before it */
+    PASSES_NOTHING,
+} Passed;
 
 typedef enum {
     CLEANUP_AGREES,
@@ -80,8 +90,8 @@ typedef enum {
 /* What the caller does to the stack right after a call. */
 typedef struct {
     const Instruction *at;
-    int32_t added, popped; /* bytes removed by arithmetic on SP, and by POP into a scratch register */
-    bool resets;           /* it restores SP from BP, which removes whatever is there */
+    int32_t added, popped;    /* bytes removed by arithmetic on SP, and by POP into a scratch register */
+    const Instruction *reset; /* that restores SP from BP, and so removes whatever is there */
 } Cleanup;
 
 enum { UNKNOWN_ROOM = INT32_MAX };

@@ -43,7 +43,10 @@ static const Instruction *call_of(Code *code, const Reference *reference)
 /* For a call that no walk reached, which is how code behind an unknown jump is still seen. */
 static void walk_from_call(Checker *ck, const Instruction *call)
 {
-    for (Position back = 1; !call->is_far && back <= PUSH_CS_REACH && back < call->at; back++) {
+    const Instruction *entry = instruction_at(&ck->code, call->target);
+    /* Bytes cannot be read backwards with certainty, so a PUSH CS is looked for only to excuse the call. */
+    bool needs_cs = !call->is_far && entry && returns_far(entry->procedure);
+    for (Position back = 1; needs_cs && back <= PUSH_CS_REACH && back < call->at; back++) {
         if (piece_of(&ck->code, call->at - back) && bytes_from(&ck->code, call->at - back).data[0] == PUSH_CS) {
             walk_from(ck, call->at - back, false);
             return;
@@ -64,8 +67,11 @@ static void walk_references(Checker *ck)
         }
     }
     const Linker *lk = code->lk;
-    if (lk->entry_module)
-        walk_from(ck, position_of(code, 0, lk->entry.segment * 16 + lk->entry.offset), true);
+    Instruction *start = lk->entry_module ? instruction_at(code, position_of(code, 0, mz_linear(lk->entry))) : NULL;
+    if (start) {
+        procedure_at(ck, start)->is_start = true;
+        walk_from(ck, start->at, true);
+    }
     walk_publics(ck, true);
     for (size_t i = 0; i < code->references.count; i++) {
         const Instruction *call = call_of(code, &code->references.items[i]);

@@ -36,15 +36,18 @@ static Passed passed_in(const Call *call, unsigned input)
 static Mismatch find_missing_segment(const Call *call, bool models_differ)
 {
     const Summary *callee = &call->callee->summary;
+    Inputs pointers = callee->far_pointers | (models_differ ? callee->segments >> 1 : 0);
     for (unsigned input = 0; input + 1 < INPUT_COUNT; input++) {
-        if (!(callee->far_pointers & BIT(input)) || (input < REGISTER_INPUTS && input % 2))
+        if (!(pointers & BIT(input)) || (input < REGISTER_INPUTS && input % 2))
             continue;
         Passed offset = passed_in(call, input);
         Passed segment = passed_in(call, input + 1);
         bool is_missing = segment == PASSES_NOTHING && offset != PASSES_NOTHING;
         bool is_other = segment == PASSES_OFFSET || (segment == PASSES_NUMBER && models_differ);
+        /* After one word in AX, Watcom puts a near pointer in DX but a far one in CX:BX. */
+        bool is_in_dx = input == 2 && passed_in(call, 1) == PASSES_OFFSET && (call->untouched & BIT(CX));
         /* Without the evidence of the models, a pointer that only some calls need may rightly be left out. */
-        if ((offset == PASSES_OFFSET && (is_missing || is_other)) || (models_differ && is_missing))
+        if ((offset == PASSES_OFFSET && (is_missing || is_other)) || (models_differ && (is_missing || is_in_dx)))
             return (Mismatch){"takes a far pointer where", "passes a near one", callee->pointer_at[input]};
     }
     return (Mismatch){0};
@@ -53,28 +56,56 @@ static Mismatch find_missing_segment(const Call *call, bool models_differ)
 static Mismatch find_spare_segment(const Call *call, bool models_differ)
 {
     const Summary *callee = &call->callee->summary;
-    bool leaves_arguments = call->cleanup.added > argument_bytes(call) && !callee->indexes_arguments;
+    /* Each far pointer that is taken for a near one leaves a word unread at the end. */
+    int32_t unread = call->cleanup.added - argument_bytes(call);
+    int32_t pointers = __builtin_popcount(callee->near_pointers >> REGISTER_INPUTS);
+    bool leaves_arguments = unread == pointers * call->at->word && !callee->indexes_arguments;
     for (unsigned input = 0; input + 1 < INPUT_COUNT; input++) {
         if (!(callee->near_pointers & ~callee->far_pointers & BIT(input)) || (input < REGISTER_INPUTS && input % 2))
             continue;
         bool has_segment = passed_in(call, input + 1) == PASSES_SEGMENT;
         bool takes_it_for_next = leaves_arguments && (callee->used & BIT(input + 1));
+        bool may_be_far = passed_in(call, input + 1) == PASSES_HIGH_WORD;
         /* A register may hold a segment by chance, so there the offset has to be seen too. */
         bool is_seen = input >= REGISTER_INPUTS || passed_in(call, input) == PASSES_OFFSET;
         if (has_segment ? (models_differ && is_seen) || takes_it_for_next
-                        : models_differ && leaves_arguments && passed_in(call, input) != PASSES_OFFSET)
+                        : models_differ && takes_it_for_next && may_be_far)
             return (Mismatch){"takes a near pointer where", "passes a far one", callee->pointer_at[input]};
     }
     return (Mismatch){0};
 }
 
-static Mismatch find_wrong_result(Checker *ck, const Call *call)
+/* For a callee that follows no segment at all, and whose pointer is hidden by arithmetic or is in another register. */
+static Mismatch find_ignored_segment(const Call *call)
 {
     const Summary *callee = &call->callee->summary;
-    if (call->at->compiler != BY_MICROSOFT_C || !callee->exit_count || !is_entry_value(callee->registers[DX], DX))
+    for (unsigned input = 0; callee->near_access_at && !callee->segments && !callee->may_end && input + 1 < INPUT_COUNT;
+         input++) {
+        bool is_used = (callee->summands & BIT(input)) || (input == 2 && (callee->near_pointers & BIT(1)));
+        if (is_used && passed_in(call, input) == PASSES_OFFSET && passed_in(call, input + 1) == PASSES_SEGMENT)
+            return (Mismatch){"takes a near pointer where", "passes a far one", callee->near_access_at};
+    }
+    return (Mismatch){0};
+}
+
+static Mismatch find_wrong_result(Checker *ck, const Call *call, bool caller_is_far)
+{
+    const Summary *callee = &call->callee->summary;
+    if (!callee->exit_count)
         return (Mismatch){0};
     const Instruction *use = next_use(ck, call->at, DX);
-    if (!use || use->operation == OP_RETURN)
+    if (!caller_is_far) {
+        Value segment = callee->registers[DX];
+        const Instruction *offset_use = next_use(ck, call->at, AX);
+        bool is_far =
+            callee->registers[AX].kind == ADDRESS && segment.kind == FRAME && !is_data_segment(&ck->code, segment);
+        if (!is_far || (use && use->operation != OP_RETURN) || !offset_use || offset_use->operation == OP_RETURN)
+            return (Mismatch){0};
+        return (Mismatch){"returns a far pointer where", "expects a near one", offset_use->at};
+    }
+    /* Watcom's code may be using a DX of its own, unless it has put nothing there. */
+    bool expects_result = call->at->compiler == BY_MICROSOFT_C || (call->untouched & call->saved & BIT(DX));
+    if (!expects_result || !is_entry_value(callee->registers[DX], DX) || !use || use->operation == OP_RETURN)
         return (Mismatch){0};
     return (Mismatch){"returns a near pointer where", "expects a far one", use->at};
 }
@@ -86,15 +117,18 @@ static Mismatch find_mismatch(Checker *ck, const Call *call)
     bool caller_is_far = producer_at(&ck->code, call->at->at)->far_data;
     Mismatch mismatch =
         caller_is_far ? find_spare_segment(call, models_differ) : find_missing_segment(call, models_differ);
+    if (!mismatch.fault && models_differ && caller_is_far)
+        mismatch = find_ignored_segment(call);
+    if (!mismatch.fault && models_differ)
+        mismatch = find_wrong_result(ck, call, caller_is_far);
     if (mismatch.fault)
         return mismatch;
-    if (models_differ && caller_is_far)
-        return find_wrong_result(ck, call);
     if (models_differ && argument_bytes(call) > bytes_passed(call))
         return (Mismatch){"reads more arguments than", "passes", callee->stack_end_at};
 
     Inputs return_address = (callee->used >> REGISTER_INPUTS) & 3;
-    if (call->is_far && call->at->compiler && return_address == 2 && argument_bytes(call) < call->cleanup.added)
+    if (call->is_far && !call->callee->entry->compiler && return_address == 2 &&
+        argument_bytes(call) < call->cleanup.added)
         return (Mismatch){"looks for its arguments as if near, but", "calls it far", callee->stack_end_at};
     return (Mismatch){0};
 }

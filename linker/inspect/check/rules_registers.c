@@ -9,8 +9,9 @@ static bool call_ends_value(Checker *ck, const Instruction *call, Register reg)
 {
     const Instruction *entry = instruction_at(&ck->code, call->target);
     if (!entry || !entry->procedure || !entry->procedure->summary.exit_count)
-        return true;
-    return reg == AX || !is_entry_value(entry->procedure->summary.registers[reg], reg);
+        return reg <= BX;
+    const Summary *callee = &entry->procedure->summary;
+    return reg > BX ? (callee->changed & BIT(reg)) != 0 : reg == AX || !is_entry_value(callee->registers[reg], reg);
 }
 
 static void add_once(const Instruction **list, unsigned *count, const Instruction *instruction)
@@ -51,27 +52,46 @@ static bool is_used_as_own_number(const Instruction *use)
     return use->operation == OP_ADD || use->operation == OP_SUBTRACT;
 }
 
+/* Nor is it made by setting one byte, or from an offset, as is done for a DOS function. */
+static bool is_set_as_scratch(Checker *ck, const Summary *callee)
+{
+    const Instruction *setter = instruction_at(&ck->code, callee->changed_at[DX]);
+    return setter && setter->first.reg == DX &&
+           (setter->first.kind == IN_LOW_BYTE ||
+            (setter->second.kind == IMMEDIATE && setter->second.reference && is_offset(setter->second.reference)));
+}
+
+/* Without a coprocessor, a double comes back in AX, BX, CX and DX. */
+static bool may_return_double(const Summary *callee)
+{
+    for (Register reg = AX; reg <= BX; reg++)
+        if (is_entry_value(callee->registers[reg], reg))
+            return false;
+    return true;
+}
+
 /* Watcom's convention keeps every register that carries no argument or result, and a pragma can change any of that.
  * So only the caller's code can show what it expects. */
 static bool watcom_relies_on(Checker *ck, const Call *call, Register reg)
 {
     const Summary *callee = &call->callee->summary;
-    const Registers double_result = BIT(AX) | BIT(BX) | BIT(CX) | BIT(DX);
+
     const Instruction *use = next_use(ck, call->at, reg);
     bool is_untouched = call->untouched & BIT(reg);
     if (!use || (is_untouched && (call->saved & BIT(reg))))
         return false;
 
     if (use->operation == OP_RETURN) {
-        bool may_be_passed_on = reg <= BX && ((callee->reads & BIT(reg)) || call->callee->entry->compiler ||
-                                              (callee->changed & double_result) == double_result);
+        bool may_be_passed_on =
+            reg <= BX && ((callee->reads & BIT(reg)) || call->callee->entry->compiler || may_return_double(callee));
         return is_untouched && reg != DX && !may_be_passed_on;
     }
     if (reg == DX)
-        return !(callee->reads & BIT(DX)) && is_used_as_own_number(use) && !call->callee->entry->compiler;
-    if (reg <= BX && (callee->changed & double_result) == double_result)
+        return !(callee->reads & BIT(DX)) && (is_used_as_own_number(use) || is_set_as_scratch(ck, callee)) &&
+               !call->callee->entry->compiler;
+    if (reg <= BX && may_return_double(callee))
         return is_used_as_own_number(use) && !call->callee->entry->compiler;
-    return !(callee->reads & BIT(reg));
+    return reg <= BX || !(callee->reads & BIT(reg));
 }
 
 static Registers clobbered_registers(Checker *ck, const Call *call)

@@ -100,7 +100,8 @@ static void report_cleanup(Checker *ck, const Call *call)
 
     note_instruction(ck, finding, "the call is", at);
     if (call->fault == BOTH_POP)
-        note_instruction(ck, finding, "the caller removes them", call->cleanup.at->at);
+        note_instruction(ck, finding, "the caller removes them",
+                         (call->cleanup.at ? call->cleanup.at : call->cleanup.reset)->at);
     note_instruction(ck, finding, "the return is", exit->at->at);
     if (!call->callee->entry->compiler)
         note_fix(ck, finding, "return with %s, or correct the caller", return_text(ck, exit, expected));
@@ -131,8 +132,18 @@ static void check_returns_agree(Checker *ck, const Call *call)
     note_fix(ck, finding, "give every return the same count");
 }
 
+/* Nobody writes code after a call that is meant never to come back, unless something else leads there. */
+static bool strands_code(Checker *ck, const Call *call)
+{
+    const Summary *callee = &call->callee->summary;
+    const Instruction *next = instruction_after(&ck->code, call->at);
+    return callee->stray.offset == call->at->word && !callee->exit_count && !callee->may_return && next &&
+           !next->is_reached && !symbol_at(&ck->code, next->at) && call->caller->is_trusted &&
+           module_at(&ck->code, call->at->at) != module_at(&ck->code, call->at->target);
+}
+
 /* Between assembly procedures, a return to a pushed register or to the caller's caller can be meant. */
-static bool is_surely_unbalanced(const Call *call)
+static bool is_surely_unbalanced(Checker *ck, const Call *call)
 {
     const Summary *callee = &call->callee->summary;
     const StrayExit *stray = &callee->stray;
@@ -141,7 +152,8 @@ static bool is_surely_unbalanced(const Call *call)
     if (call->at->compiler)
         return true;
     if (stray->offset > 0)
-        return stray->offset - return_size(call->at, call->is_far) < call->plain && call->plain > 0;
+        return (call->plain > 0 && stray->offset - return_size(call->at, call->is_far) < call->plain) ||
+               strands_code(ck, call);
     Value top = stray->top;
     if (top.kind != AT_ENTRY || top.base >= ES || top.base == BP)
         return top.kind != COMPUTED || callee->exit_count > 0;
@@ -171,6 +183,6 @@ void check_stack(Checker *ck, const Call *call)
     if (call->fault != CLEANUP_AGREES && is_news(call, STACK_CLEANUP))
         report_cleanup(ck, call);
     check_returns_agree(ck, call);
-    if (is_surely_unbalanced(call) && is_news(call, UNBALANCED_STACK))
+    if (is_surely_unbalanced(ck, call) && is_news(call, UNBALANCED_STACK))
         report_unbalanced(ck, call);
 }

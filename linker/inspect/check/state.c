@@ -84,23 +84,33 @@ void start_state(State *state)
     state->registers[CS] = value_of_kind(CODE_SEGMENT);
 }
 
+void start_stack(State *state)
+{
+    state->registers[SP] = entry_value(SP, 0);
+    state->registers[BP] = value_of_kind(UNKNOWN);
+    state->slot_count = 0;
+    state->floor = state->pushed = 0;
+    state->sp_variable = NOWHERE;
+    state->stack_switched = false;
+}
+
 void note_stored(State *state, Value value)
 {
     if (value.kind == AT_ENTRY)
         state->stored |= BIT(value.base);
 }
 
-const Slot *find_slot(const State *state, int32_t offset)
-{
-    for (unsigned i = state->slot_count; i-- > 0;)
-        if (state->slots[i].offset == offset)
-            return &state->slots[i];
-    return NULL;
-}
-
 static bool overlaps(const Slot *slot, int32_t offset, unsigned size)
 {
     return slot->offset < offset + (int32_t)size && offset < slot->offset + slot->size;
+}
+
+bool is_unwritten(const State *state, int32_t offset)
+{
+    for (unsigned i = 0; i < state->slot_count; i++)
+        if (overlaps(&state->slots[i], offset, 1))
+            return false;
+    return true;
 }
 
 Value read_stack(const State *state, int32_t offset, unsigned size)
@@ -164,7 +174,7 @@ void set_stack_pointer(State *state, Value value)
         return;
     }
     state->pushed = 0;
-    state->floor = MIN(MAX(state->floor, value.number), 0);
+    state->floor = MAX(state->floor, value.number);
     for (unsigned i = state->slot_count; i-- > 0;)
         if (state->slots[i].offset < MIN(value.number, 0))
             remove_slot(state, i);
@@ -177,6 +187,14 @@ static bool join_into(const Code *code, Value *into, Value from)
     Value old = *into;
     *into = join_values(code, old, from);
     return !same_value(old, *into);
+}
+
+/* An argument that was moved from AX or DX to another register has changed that register, whatever it meets. */
+static Value as_held_in(Register reg, Value value)
+{
+    bool is_moved =
+        value.kind == AT_ENTRY && (value.base == AX || value.base == DX) && reg != AX && reg != DX && reg < ES;
+    return is_moved ? (Value){.kind = COMPUTED, .origin = value.origin} : value;
 }
 
 static bool join_slots(const Code *code, State *into, const State *from)
@@ -203,15 +221,35 @@ static bool join_slots(const Code *code, State *into, const State *from)
 bool join_states(const Code *code, State *into, const State *from)
 {
     bool changed = (from->stored & ~into->stored) || from->floor > into->floor || from->pushed < into->pushed ||
-                   from->is_doubtful > into->is_doubtful || from->stack_switched > into->stack_switched;
+                   from->is_doubtful < into->is_doubtful || from->stack_switched > into->stack_switched;
     into->stored |= from->stored;
     into->floor = MAX(into->floor, from->floor);
     into->pushed = MIN(into->pushed, from->pushed);
-    into->is_doubtful |= from->is_doubtful;
+    into->is_doubtful &= from->is_doubtful; /* a sure path with the same depth bears the guess out */
     into->stack_switched |= from->stack_switched;
+    if (into->sp_variable && (into->sp_variable != from->sp_variable || into->saved_sp != from->saved_sp)) {
+        into->sp_variable = NOWHERE;
+        changed = true;
+    }
 
-    for (Register reg = AX; reg < REGISTER_COUNT; reg++)
-        changed |= join_into(code, &into->registers[reg], from->registers[reg]);
+    for (Register reg = AX; reg < REGISTER_COUNT; reg++) {
+        Value old = into->registers[reg];
+        Value other = from->registers[reg];
+        if (!same_value(old, other)) {
+            into->registers[reg] = join_values(code, as_held_in(reg, old), as_held_in(reg, other));
+            changed |= !same_value(old, into->registers[reg]);
+        }
+    }
     bool slots_changed = join_slots(code, into, from);
     return changed || slots_changed;
+}
+
+bool stack_offset(const State *state, const Operand *memory, int32_t *out)
+{
+    if (memory->reg == NO_REGISTER || memory->index != NO_REGISTER || memory->reference ||
+        (memory->segment != SS && memory->segment != DS))
+        return false;
+    Value address = value_plus(state->registers[memory->reg], memory->number, 4);
+    *out = address.number;
+    return is_stack_address(address);
 }

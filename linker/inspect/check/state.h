@@ -38,11 +38,13 @@ enum { MAX_SLOTS = 28 };
 
 typedef struct {
     Value registers[REGISTER_COUNT];
-    Registers stored;    /* their values at entry may be in memory, so that a load may restore them */
-    int32_t floor;       /* arguments lie below this: under the saved registers and the variables */
-    int32_t pushed;      /* bytes, since the last call or removal */
-    bool is_doubtful;    /* the path rests on a guess, such as that an unknown procedure left the stack alone */
-    bool stack_switched; /* SP or SS was loaded from somewhere else */
+    Registers stored;     /* their values at entry may be in memory, so that a load may restore them */
+    int32_t floor;        /* arguments lie below this: under the saved registers and the variables */
+    int32_t pushed;       /* bytes, since the last call or removal */
+    bool is_doubtful;     /* the path rests on a guess, such as that an unknown procedure left the stack alone */
+    bool stack_switched;  /* SP or SS was loaded from somewhere else */
+    Position sp_variable; /* where SP was last put, as it is around a change of stacks */
+    int32_t saved_sp;
     uint8_t slot_count;
     Slot slots[MAX_SLOTS];
 } State;
@@ -90,13 +92,18 @@ bool is_changed(const Code *code, const State *state, Register reg);
 
 void start_state(State *state);
 
+/* For start-up code that has set up a stack of its own, from which offsets then count. */
+void start_stack(State *state);
+
 /* Gives true if `into` changed. */
 bool join_states(const Code *code, State *into, const State *from);
 
-/* NULL if nothing was written there. */
-const Slot *find_slot(const State *state, int32_t offset);
+bool is_unwritten(const State *state, int32_t offset);
 Value read_stack(const State *state, int32_t offset, unsigned size);
 void write_stack(State *state, int32_t offset, unsigned size, Value value);
+
+/* False unless the operand is a known place on the stack. */
+bool stack_offset(const State *state, const Operand *memory, int32_t *out);
 
 /* The value `above` bytes over SP; UNKNOWN if SP is not known. */
 Value stack_top(const State *state, int32_t above, unsigned size);

@@ -112,7 +112,8 @@ static bool follow_table(Walk *walk, const Instruction *jump)
         return false;
 
     /* An index that starts at 1 would make the end of a table before this one look like its start. */
-    walk->state.is_doubtful |= !jump->compiler && table_entry(walk, jump, at - jump->width);
+    walk->state.is_doubtful |=
+        !jump->compiler && at != jump->at + jump->length && table_entry(walk, jump, at - jump->width);
     while (entry && take_step(walk)) {
         flow_to(walk, entry->target);
         at += jump->width;
@@ -126,7 +127,7 @@ static bool follow_table(Walk *walk, const Instruction *jump)
 static void follow_branch(Walk *walk, Instruction *branch)
 {
     Value sp = walk->state.registers[SP];
-    if (walk->is_recording && is_stack_address(sp) && !(branch->compiler && walk->state.is_doubtful)) {
+    if (walk->is_recording && is_stack_address(sp) && !walk->state.is_doubtful) {
         walk->is_tangled |= branch->seen_by == walk->number && branch->seen_depth != sp.number;
         branch->seen_by = walk->number;
         branch->seen_depth = sp.number;
@@ -160,6 +161,10 @@ static bool run_instruction(Walk *walk, Instruction *instruction)
         return false;
     default:
         apply_instruction(walk, instruction);
+        if (walk->procedure->is_start && !walk->procedure->is_called && is_register(&instruction->first, SP) &&
+            (instruction->operation == OP_MOVE || instruction->second.kind != IMMEDIATE) &&
+            !is_stack_address(walk->state.registers[SP]))
+            start_stack(&walk->state);
         return true;
     }
 }
@@ -285,7 +290,7 @@ static void finish(Walk *walk)
     if (walk->is_tangled && !walk->procedure->entry->compiler) {
         summary->stray = (StrayExit){0};
         for (unsigned i = 0; i < summary->exit_count; i++)
-            summary->exits[i].is_sure = false;
+            summary->exits[i].is_sure &= summary->exit_count == 1 || summary->exits[i].pops == 0;
         for (size_t c = first_call; c < ck->calls.count; c++) {
             ck->calls.items[c].plain = 0;
             if (!walk->hypothesis.callee && ck->calls.items[c].pushed != ck->calls.items[c].cleanup.added)

@@ -38,14 +38,19 @@ bool repeat_walk(Walk *walk, Hypothesis hypothesis);
 
 /* effects.c: every instruction that does not transfer control. */
 void apply_instruction(Walk *walk, const Instruction *instruction);
+void push_value(State *state, const Instruction *instruction, Value value);
+
+/* inputs.c */
 void note_inputs(Walk *walk, const Instruction *instruction);
 void note_reads(Walk *walk, Registers registers);
 void note_pointer(Walk *walk, Value offset, Value segment, Position at);
-void push_value(State *state, const Instruction *instruction, Value value);
+void note_summands(Walk *walk, Value left, Value right);
 
 /* calls.c: these two give false if the path ends there. */
 bool apply_call(Walk *walk, Instruction *instruction);
 bool apply_interrupt(Walk *walk, const Instruction *instruction);
+
+bool returns_far(const Procedure *callee); /* on some path; the callee may be NULL */
 
 /* exits.c */
 void leave_by_return(Walk *walk, const Instruction *instruction);
