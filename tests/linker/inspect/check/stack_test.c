@@ -1,0 +1,105 @@
+/* The findings about returns, each beside the correct code that most resembles it. */
+#include "tests/linker/inspect/check/programs.h"
+
+#define C_SMALL MICROSOFT("s")
+#define DISTANCE "[call-distance] '_f'"
+#define UNBALANCED "[unbalanced-stack] '_f'"
+#define READS_TWO "push bp|mov bp,sp|mov ax,[bp+4]|add ax,[bp+6]|pop bp|"
+#define PROBE "__chkstk: pop cx|mov bx,sp|sub bx,ax|mov sp,bx|jmp cx|"
+
+static void distance_must_match_the_return(void **state)
+{
+    static const Program programs[] = {
+        {"near to far", DISTANCE, "call _f|ret", "_f: retf", NULL},
+        {"far to near", DISTANCE, "call far _f|ret", "_f: ret", NULL},
+        {"one exit", DISTANCE, "call far _f|ret", "_f: jc .a|retf|.a: ret", NULL},
+        {"through a tail jump", DISTANCE, "call _f|ret|_g: retf", "_f: jmp _g", NULL},
+        {"through a table", DISTANCE, "call _f|ret", "_f: jmp [cs:bx+t]|t: dw a,b|a: ret|b: retf", NULL},
+        {"after a loop of pushes", DISTANCE, "call _f|ret", "_f: push ax|loop _f|.a: pop ax|loop .a|retf", NULL},
+        {"past the 8087 emulator", DISTANCE, "call _f|ret", "_f: db 0CDh,35h,46h,0C3h,0CDh,3Ch,0DDh,7,0CDh,3Dh|retf",
+         NULL},
+        {"PUSH CS to near code", DISTANCE, "push cs|call _f|ret", "_f: ret", NULL},
+        {"behind an unknown jump", DISTANCE, "jmp bx|call _f|ret", "_f: retf", NULL},
+        {"two models", DISTANCE ", [memory-model] '_main'", C_SMALL "call _f|ret", MICROSOFT("m") "_f: retf", NULL},
+        {"PUSH CS", "", "push cs|call _f|ret", "_f: retf", NULL},
+        {"PUSH CS for DS", "", "push cs|call _f|pop ds|ret", "_f: ret", NULL},
+        {"a byte like PUSH CS", "", C_SMALL "jmp bx|push word [bp+0Eh]|call _f|add sp,2|ret", "_f: ret", NULL},
+        {"a handler", "", "pushf|call far _f|ret", "_f: iret", NULL},
+        {"a return made far", "", "call _f|ret", "_f: pop ax|push cs|push ax|retf", NULL},
+        {"a far jump by RETF", "", "call _f|ret", "_f: push es|push bx|retf", NULL},
+        {"no return", "", "call _f|ret", "_f: mov ah,4Ch|mov al,[bx]|int 21h|retf", NULL},
+        {"another stack", "", "call _f|ret", "_f: mov sp,[bx]|retf", NULL},
+        {"text after the call", "", "call _g|ret", "_g: call _f|db 0CBh|ret|_f: pop si|inc si|push si|ret", NULL},
+        {"the next table", "", "call _f|ret", "_f: jmp [cs:bx+t]|t: dw a|u: dw b|a: ret|jmp [cs:bx+u]|b: retf", NULL},
+    };
+    assert_programs(*state, programs, COUNT_OF(programs));
+}
+
+static void arguments_are_removed_once(void **state)
+{
+    static const Program programs[] = {
+        {"both", "[stack-cleanup] '_f'", "push ax|call _f|add sp,2|ret", "_f: ret 2", NULL},
+        {"both, by POP", "[stack-cleanup] '_f'", "push ax|call _f|pop cx|ret", "_f: ret 2", NULL},
+        {"both, under a frame", "[stack-cleanup] '_f'",
+         C_SMALL "push bp|mov bp,sp|mov ax,8|call __chkstk|push ax|call _f|add sp,2|leave|ret", PROBE "_f: ret 2",
+         NULL},
+        {"neither", "[stack-cleanup] '_f'", "push ax|push bx|call _f|ret", "_f:" READS_TWO "ret", NULL},
+        {"neither, in a loop", "[stack-cleanup] '_f'", ".a: push ax|push bx|call _f|loop .a|ret", "_f:" READS_TWO "ret",
+         NULL},
+        {"half", "[stack-cleanup] '_f'", "push ax|push bx|call _f|add sp,2|ret", "_f:" READS_TWO "ret", NULL},
+        {"neither, under a frame", "[stack-cleanup] 'F'", C_SMALL "push bp|mov bp,sp|push ax|push ax|call F|leave|ret",
+         "F:" READS_TWO "ret", NULL},
+        {"neither, and unused", "[stack-cleanup] 'F'", C_SMALL "push ax|call F|ret", "F: ret", NULL},
+        {"too many", "[stack-cleanup] 'F'", C_SMALL "push bp|mov bp,sp|sub sp,8|push ax|call F|leave|ret", "F: ret 4",
+         NULL},
+        {"too many, nested", "[stack-cleanup] 'F'", C_SMALL "push ax|push ax|call F|push ax|call _g|add sp,4|ret",
+         "F: ret 4|_g: ret", NULL},
+        {"too few", "[stack-cleanup] 'F'", "push ax|push ax|call F|ret", "F:" READS_TWO "ret 2", NULL},
+        {"not as the name says", "[stack-cleanup] '_f@4'", "extern _f@4|push ax|push ax|call _f@4|int 20h",
+         "global _f@4|_f@4:" READS_TWO "ret 2", NULL},
+        {"on the start-up's own stack", "[stack-cleanup] 'F'", "push ax|call F|int 20h|..start: mov sp,bx|jmp _main",
+         "F: ret 4", "link --check a+b;"},
+        {"two counts", "[stack-cleanup] 'F'", C_SMALL "push ax|call F|ret", "F: jc .a|ret 2|.a: ret", NULL},
+        {"deferred", "", "push ax|push ax|call _f|push ax|call _f|add sp,6|ret", "_f:" READS_TWO "ret", NULL},
+        {"by the frame", "", C_SMALL "push bp|mov bp,sp|push ax|push ax|call _f|leave|ret", "_f:" READS_TWO "ret",
+         NULL},
+        {"variables freed", "", "sub sp,6|push ax|call F|add sp,6|ret", "F: ret 2", NULL},
+        {"a register restored", "", WATCOM("s") "push dx|push ax|call f_|pop dx|ret", "f_: ret 2", NULL},
+        {"a double", "", C_SMALL "push bp|mov bp,sp|sub sp,8|mov bx,sp|call F|pop bp|ret", "F: ret 8", NULL},
+        {"Watcom's probe", "", WATCOM("s") "push ax|mov ax,4|call __STK|pop ax|ret", "__STK: cmp ax,sp|ret", NULL},
+        {"32 bits", "[stack-cleanup] '_f'", "ret|segment T use32 class=CODE|_g: push eax|call _f|add esp,4|ret",
+         "segment T use32 class=CODE|_f: ret 4|call _g", NULL},
+    };
+    assert_programs(*state, programs, COUNT_OF(programs));
+}
+
+static void every_path_leaves_the_stack_as_it_was(void **state)
+{
+    static const Program programs[] = {
+        {"a POP missing", UNBALANCED, "call _f|ret", "_f: push si|mov si,1|ret", NULL},
+        {"an early exit", UNBALANCED, "call _f|ret", "_f: push cx|jcxz .a|.b: loop .b|pop cx|.a: ret", NULL},
+        {"a POP too many", UNBALANCED, C_SMALL "call _f|ret", "_f: pop dx|ret", NULL},
+        {"a POP too many, for assembly", UNBALANCED, "call _f|ret", "_f: push ax|pop ax|pop dx|ret", NULL},
+        {"variables not freed", UNBALANCED, C_SMALL "call _f|ret", "_f: push bp|mov bp,sp|sub sp,4|pop bp|ret", NULL},
+        {"beside a right call", UNBALANCED, C_SMALL "call _f|ret",
+         "_f: push si|push ax|push ax|call _g|add sp,4|ret|_g:" READS_TWO "ret", NULL},
+        {"flags left by DOS", UNBALANCED, C_SMALL "call _f|ret", "_f: int 25h|ret", NULL},
+        {"paired conditions", "", C_SMALL "call _f|ret", "_f: jc .a|push ax|.a: nop|jc .b|pop ax|.b: ret", NULL},
+        {"a jump by RET", "", C_SMALL "call _f|ret", "_f: push word [bx]|inc ax|ret", NULL},
+        {"a return for the caller", "", "call _g|ret|_g: call _f|ret", "_f: jc .a|pop ax|.a: ret", NULL},
+        {"reading IP", "", C_SMALL "call _f|ret", "_f: call .a|.a: pop ax|ret", NULL},
+        {"an unknown callee", "", C_SMALL "call _f|ret", "_f: push ax|call bx|ret", NULL},
+        {"recursion", "", C_SMALL "push ax|call F|ret", "F: jc .a|push ax|call F|.a: ret 2", NULL},
+    };
+    assert_programs(*state, programs, COUNT_OF(programs));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        host_test(distance_must_match_the_return),
+        host_test(arguments_are_removed_once),
+        host_test(every_path_leaves_the_stack_as_it_was),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
