@@ -1,0 +1,79 @@
+"""Finds a procedure's instructions with ndisasm, which shares nothing with the check, and makes faults of them."""
+
+import re
+import subprocess
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .objects import Segment
+
+NOP = 0x90
+FAR_BIT = 0x08  # between the opcodes of RET and RETF
+LONGEST_PROLOGUE = 8
+
+
+class Instruction(NamedTuple):
+    offset: int
+    size: int
+    text: str
+
+
+class Fault(NamedTuple):
+    name: str
+    kinds: tuple[str, ...]  # of finding, any of which counts
+    patches: dict[int, int]  # by offset in the segment
+
+
+class Disassembly:
+    def __init__(self, ndisasm: str, segment: Segment) -> None:
+        self.ndisasm, self.segment = ndisasm, segment
+        self.known: dict[int, Instruction] = {}
+
+    def at(self, offset: int) -> Instruction | None:
+        if offset not in self.known and offset in self.segment.file_offsets:
+            listing = subprocess.run([self.ndisasm, "-o", str(offset), "-"], input=self.segment.data[offset:],
+                                     stdout=subprocess.PIPE, check=True).stdout.decode()
+            for start, code, text in re.findall(r"^([0-9A-F]{8})  (\S+) +(.*)$", listing, re.MULTILINE):
+                self.known[int(start, 16)] = Instruction(int(start, 16), len(code) // 2, text)
+        return self.known.get(offset)
+
+    def procedure(self, entry: int, others: set[int]) -> list[Instruction]:
+        """What direct jumps reach, the entry first. A call just before another public is taken not to return."""
+        found: dict[int, Instruction] = {}
+        waiting = [entry]
+        while waiting:
+            instruction = self.at(waiting.pop())
+            if not instruction or instruction.offset in found:
+                continue
+            found[instruction.offset] = instruction
+            jump = re.fullmatch(r"(?:j\w+|loop\w*) (?:short |near )?0x(\w+)", instruction.text)
+            if jump and instruction.offset + 1 not in self.segment.fixups:
+                waiting.append(int(jump[1], 16))
+            after = instruction.offset + instruction.size
+            if not re.match("jmp|ret|iret|db", instruction.text) and not (
+                    after in others and re.match("call|int", instruction.text)):
+                waiting.append(after)
+        return list(found.values())
+
+
+def return_faults(code: list[Instruction], segment: Segment) -> Iterator[Fault]:
+    """Only the last return is changed, which is harder to notice than all of them."""
+    returns = [instruction for instruction in code if instruction.text.startswith("ret")]
+    if not returns:
+        return
+    at, size, _ = max(returns)
+    yield Fault("swap RET and RETF", ("call-distance",), {at: segment.data[at] ^ FAR_BIT})
+    count = segment.data[at + 1] if size == 3 else 0
+    for changed in (count + 2, count - 2) if 2 <= count < 254 else ():
+        yield Fault("change RET n", ("stack-cleanup",), {at + 1: changed})
+
+
+def save_faults(code: list[Instruction]) -> Iterator[Fault]:
+    """For a register that compiled code expects kept, that the prologue pushes, and that is then set."""
+    for register in ("si", "di", "bp", "ds"):
+        pushes = [each for each in code if each.text == f"push {register}"]
+        pops = [each for each in code if each.text == f"pop {register}"]
+        sets = "lds " if register == "ds" else f"(?:lea|les|lds|xor|sub) {register},"
+        is_set = any(re.match(f"mov {register},|{sets}", each.text) for each in code)
+        if len(pushes) == 1 and pushes[0] in code[:LONGEST_PROLOGUE] and pops and is_set:
+            yield Fault("blank PUSH and POP", ("clobbered-register",), {each.offset: NOP for each in pushes + pops})
