@@ -27,7 +27,6 @@ TOOL_NAMES := link lib exe2bin tlink
 
 .PHONY: all mzlink clean
 .DELETE_ON_ERROR:
-.SECONDARY:
 
 all: mzlink
 

@@ -12,12 +12,18 @@
 #include "mz/flat.h"
 #include "mz/header.h"
 
-static MzImage image_of(const Linker *lk, unsigned overlay)
+static uint16_t min_alloc(const Linker *lk, unsigned overlay)
 {
     const Image *image = &lk->images[overlay];
     uint32_t end = overlay ? image->end : lk->end_address;
-    /* LINK forgets an overlay's start here; nothing reads the field. */
-    uint16_t min_alloc = end > image->start + image->size ? (uint16_t)mz_paragraphs(end - image->size) : 0;
+
+    /* LINK forgets to subtract an overlay's start; nothing reads that field. */
+    return end > image->start + image->size ? (uint16_t)mz_paragraphs(end - image->size) : 0;
+}
+
+static MzImage image_of(const Linker *lk, unsigned overlay)
+{
+    const Image *image = &lk->images[overlay];
 
     return (MzImage){.bytes = image->bytes,
                      .size = image->size,
@@ -25,8 +31,8 @@ static MzImage image_of(const Linker *lk, unsigned overlay)
                      .relocation_count = (uint32_t)image->relocations.count,
                      .entry = lk->entry,
                      .stack = lk->stack_top,
-                     .min_alloc = min_alloc,
-                     .max_alloc = MAX(lk->max_alloc, min_alloc),
+                     .min_alloc = min_alloc(lk, overlay),
+                     .max_alloc = MAX(lk->max_alloc, min_alloc(lk, 0)),
                      .overlay = (uint16_t)overlay};
 }
 

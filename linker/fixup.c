@@ -6,7 +6,8 @@
 FixupReader read_fixups(Linker *lk, const Module *module)
 {
     OmfCursor records = omf_cursor(module->records);
-    return (FixupReader){.lk = lk, .module = module, .records = records, .fixups = {records.at, records.at}};
+    return (FixupReader){
+        .lk = lk, .module = module, .records = records, .fixups = {.at = records.at, .end = records.at}};
 }
 
 static _Noreturn void refuse(const FixupReader *reader, const char *reason)

@@ -39,7 +39,7 @@ static void allocate_images(Linker *lk)
         Image *image = image_of(lk, segment);
         image->start = segment->overlay ? overlay_base(lk) : 0;
         image->end = segment->address + segment->length;
-        if (segment->has_data)
+        if (segment->has_data || whole)
             image->size = segment->address + segment->length - image->start;
     }
     if (whole)

@@ -25,19 +25,27 @@ static Symbol *define(Linker *lk, const char *name, Piece *piece)
 {
     Symbol *symbol = intern(lk, bytes_of(name));
 
-    define_symbol(lk, symbol, &(Symbol){.kind = SYMBOL_DEFINED, .piece = piece});
+    if (symbol->kind >= SYMBOL_DEFINED)
+        report(lk->cx, MSG_SPECIAL_SYMBOL, module_text(lk, symbol->module),
+               "'%s' is defined here, but with overlays the linker defines it", name);
+    set_definition(symbol, &(Symbol){.kind = SYMBOL_DEFINED, .piece = piece});
     return symbol;
 }
 
-/* Before the search, so that it brings a manager and nothing for the symbols that the linker defines. */
-void declare_overlay_symbols(Linker *lk)
+void want_overlay_manager(Linker *lk)
+{
+    if (lk->overlay_count == 0)
+        return;
+    lk->overlays = NEW(lk->arena, Overlays);
+    lk->overlays->init = intern(lk, bytes_of("$$OVLINIT"));
+    want_symbol(lk, lk->overlays->init, NULL);
+}
+
+static void define_symbols(Linker *lk, Overlays *o)
 {
     static const char *const names[TABLES] = {"$$CGSN",     "$$COVL",   "$$MPGSNBASE", "$$MPGSNOVL",
                                               "$$MPOVLLFA", "$$EXENAM", "$$INTNO"};
 
-    if (lk->overlay_count == 0)
-        return;
-    Overlays *o = lk->overlays = NEW(lk->arena, Overlays);
     Piece *pieces[] = {&o->area, &o->end, &o->data, NEW(lk->arena, Piece)};
 
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
@@ -46,8 +54,6 @@ void declare_overlay_symbols(Linker *lk)
         o->tables[i] = define(lk, names[i], &o->data);
     o->base = define(lk, "$$OVLBASE", &o->area);
     o->main = define(lk, "$$MAIN", pieces[3]);
-    o->init = intern(lk, bytes_of("$$OVLINIT"));
-    want_symbol(lk, o->init, NULL);
 }
 
 static void number_overlaid_segments(Linker *lk, Overlays *o)
@@ -92,6 +98,7 @@ void add_overlay_segments(Linker *lk)
     if (o->init->kind != SYMBOL_DEFINED)
         FATAL(lk->cx, MSG_NO_OVERLAY_MANAGER, NULL,
               "the program has overlays, but no object or library defines the overlay manager, '$$OVLINIT'");
+    define_symbols(lk, o);
     number_overlaid_segments(lk, o);
     define_main(lk, o);
     append_piece(linker_segment(lk, "OVERLAY_AREA", "CODE", OMF_COMBINE_PRIVATE), &o->area);

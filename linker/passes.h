@@ -5,7 +5,7 @@
 #include "linker/model.h"
 
 void load_objects(Linker *lk);
-void declare_overlay_symbols(Linker *lk);
+void want_overlay_manager(Linker *lk);
 void search_libraries(Linker *lk);
 void judge_redefinitions(Linker *lk);
 void allocate_communals(Linker *lk);

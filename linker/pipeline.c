@@ -9,7 +9,7 @@ static void run_passes(Linker *lk, CheckPass *check)
 {
     show_phase(lk, "PASS ONE");
     load_objects(lk);
-    declare_overlay_symbols(lk);
+    want_overlay_manager(lk);
     search_libraries(lk);
 
     /* From here on, no module is added. */

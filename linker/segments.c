@@ -118,7 +118,7 @@ Piece *add_part(Linker *lk, Module *module, const Name *name, const Name *class_
 
     if (!segment->pieces && segment->class->is_code && is_in_program(segment))
         segment->overlay = module->overlay;
-    if (segment->use32 != segdef->use32 && is_in_program(segment))
+    if (segment->pieces && segment->use32 != segdef->use32)
         refuse_mixed_widths(lk, segment, module);
     init_piece(lk, part, PIECE_PART, module, segdef->length,
                is_stack ? MZ_PARAGRAPH : omf_alignment_bytes(segdef->align));

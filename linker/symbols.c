@@ -185,7 +185,7 @@ void report_duplicate(Linker *lk, MessageId message, const Symbol *first, const 
     if (first->module)
         add_note(lk->cx, d, module_text(lk, first->module), "first defined here");
     else
-        add_note(lk->cx, d, NULL, "the linker defines it, for DOSSEG or for overlays");
+        add_note(lk->cx, d, NULL, "under DOSSEG, the linker defines it");
     if (first->module && first->module != again && strcmp(first->module->file->path, again->file->path) == 0 &&
         first->module->file != again->file)
         add_note(lk->cx, d, NULL, "'%s' is named twice in the command", again->file->path);
