@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from compare.__main__ import command
@@ -18,11 +19,11 @@ from .generate import Session, generate
 REFERENCE_FAULTS = {"U1172", "U1173", "U2155", "U4155"}
 
 
-def run(librarian: list[str], line: str, folder: Path) -> tuple[int, set[str], dict[str, bytes]]:
+def run(librarian: list[str], line: str, folder: Path) -> tuple[int, Counter[str], dict[str, bytes]]:
     """Gives the status, the message numbers, and every file in the folder."""
     done = subprocess.run([*librarian, line], cwd=folder, input=b"", stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                           timeout=TIME_LIMIT, check=False)
-    messages = set(re.findall(r"(?:warning|error) ([LU]\d{4})", done.stdout.decode("latin-1")))
+    messages = Counter(re.findall(r"(?:warning|error) ([LU]\d{4})", done.stdout.decode("latin-1")))
     return done.returncode, messages, {path.name.lower(): path.read_bytes() for path in folder.iterdir()}
 
 
@@ -35,11 +36,11 @@ def check(session: Session, arguments: argparse.Namespace, folder: Path) -> tupl
     for number, line in enumerate(session.commands):
         want_status, want_messages, want = run(arguments.reference, line, folder / "reference")
         status, messages, got = run(arguments.ours, line, folder / "ours")
-        if status == 0 and (want_messages - messages) & REFERENCE_FAULTS:
+        if status == 0 and set(want_messages - messages) & REFERENCE_FAULTS:
             return number, []
         found = [f"{name} at {first_difference(want.get(name, b''), got.get(name, b'')):X}h"
                  for name in sorted(want.keys() | got.keys()) if want.get(name) != got.get(name)]
-        if (status, messages) != (want_status, want_messages):
+        if (status, set(messages)) != (want_status, set(want_messages)):
             found.append(f"status {status} and {sorted(messages)}, not {want_status} and {sorted(want_messages)}")
         if found:
             return number, [f"after '{line}'", *found]
