@@ -5,7 +5,8 @@ static void put_program(MemoryHost *m, const char *path, unsigned repeats)
 {
     TestObject object = object_begin(m->arena, path);
 
-    object_segment(&object, (TestSegment){.name = "S", .class_name = "S", .length = repeats, .combine = OMF_COMBINE_STACK});
+    object_segment(&object,
+                   (TestSegment){.name = "S", .class_name = "S", .length = repeats, .combine = OMF_COMBINE_STACK});
     object_repeated_data(&object, 1, 0, repeats, LITERAL("x"));
     memory_put(m, path, object_end_with_start(&object, 1, 0));
 }
