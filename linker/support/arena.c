@@ -26,7 +26,7 @@ struct ArenaRegion {
 
 static void add_region(Arena *arena, size_t room)
 {
-    size_t size = MAX((size_t)round_up(room + sizeof(ArenaRegion) + GAP, PAGE), (size_t)REGION_SIZE);
+    size_t size = MAX(room + sizeof(ArenaRegion), arena->host->region_size ? arena->host->region_size : REGION_SIZE);
     ArenaRegion *region = arena->host->reserve(arena->host, size);
 
     if (!region)

@@ -27,6 +27,8 @@ typedef void HostVisitor(void *visitor_data, const char *entry_name);
 
 typedef struct Host Host;
 struct Host {
+    /* The least that an arena reserves at once, or 0 for its own choice. With 1, every allocation reaches `reserve`. */
+    size_t region_size;
     /* Zeroed memory, aligned for any type, or NULL. `prepare` is a hint that a part of it is about to be written. */
     void *(*reserve)(Host *host, size_t size);
     void (*prepare)(Host *host, void *start, size_t size);

@@ -30,6 +30,7 @@ Arena *new_scratch(void)
     must(scratch != NULL, "scratch memory");
     *scratch = (Scratch){.arena = {.host = &scratch->host}, .host = native_host()};
     scratch->host.reserve = reserve_or_abort;
+    scratch->host.region_size = 256 << 10; /* under ASan, giving a region back costs time by its size */
     return &scratch->arena;
 }
 
