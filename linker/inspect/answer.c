@@ -96,7 +96,7 @@ static void put_bar(const Answer *a, Buffer *out, uint64_t part, uint64_t whole)
 {
     static const char *const blocks[] = {"·", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
     uint64_t permille = whole ? (part * 1000 + whole / 2) / whole : 0;
-    uint64_t filled = whole ? (part * BAR_WIDTH * EIGHTHS + whole - 1) / whole : 0;
+    uint64_t filled = whole && part ? MAX(part * BAR_WIDTH * EIGHTHS / whole, 1) : 0;
 
     put_decimal(out, (int64_t)(permille / 10), 3);
     put_byte(out, '.');

@@ -32,14 +32,13 @@ ProgramFile open_program(Arena *arena, Bytes file)
         return program;
     program.is_exe = true;
     if (!error)
-        error = mz_read_relocations(file.data, &program.stored,
-                                    NEW_ARRAY(arena, MzAddress, program.stored.image.relocation_count));
+        program.has_stray_relocation =
+            mz_read_relocations(file.data, &program.stored,
+                                NEW_ARRAY(arena, MzAddress, program.stored.image.relocation_count)) != MZ_OK;
     program.image = program.stored.image;
     if (error) {
         program.fault = mz_error_text(error);
-        program.fault_offset = error == MZ_CUT_SHORT        ? file.size
-                               : error == MZ_BAD_RELOCATION ? program.stored.relocation_offset
-                                                            : 0;
+        program.fault_offset = error == MZ_CUT_SHORT ? file.size : 0;
     } else {
         unpack(arena, &program);
     }

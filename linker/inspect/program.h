@@ -8,7 +8,7 @@
 
 typedef struct {
     Bytes file;
-    bool is_exe, is_packed;
+    bool is_exe, is_packed, has_stray_relocation;
     MzFile stored;
     MzPacked packed;
     MzImage image; /* what runs: unpacked, if need be */

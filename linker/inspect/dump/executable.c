@@ -2,6 +2,7 @@
 #include "linker/inspect/dump/dump.h"
 #include "mz/word.h"
 
+/* An overlay's relocations count from the start of the root, and its file does not say where it lies. */
 static void dump_relocations(Dump *d, const MzImage *image, size_t offset, size_t size)
 {
     if (!image->relocations || image->relocation_count == 0)
@@ -9,10 +10,10 @@ static void dump_relocations(Dump *d, const MzImage *image, size_t offset, size_
     start_dump_record(d, offset, "RELOCATIONS", size);
     for (size_t i = 0; i < image->relocation_count; i++) {
         uint32_t linear = mz_linear(image->relocations[i]);
-        bool is_inside = linear + 2 <= image->size;
+        bool is_inside = !image->overlay && linear + 2 <= image->size;
         ITEM(d, F("address", mz_address_cell(image->relocations[i])), F("linear", hex_cell(linear, 5)),
              F("value", is_inside ? hex_cell(mz_word(image->bytes + linear), 4) : no_cell()),
-             F("outside", flag_cell(!is_inside)));
+             F("outside", flag_cell(!is_inside && !image->overlay)));
     }
 }
 
@@ -46,6 +47,8 @@ static size_t dump_executable(Dump *d, size_t base)
          F("relocation_offset", hex_cell(exe->relocation_offset, 4)), F("checksum", hex_cell(exe->checksum, 4)),
          F("overlay", count_cell(exe->image.overlay)));
     dump_relocations(d, &exe->image, base + exe->relocation_offset, (size_t)exe->image.relocation_count * 4);
+    if (program.has_stray_relocation && !exe->image.overlay)
+        mark_damage(d, base + exe->relocation_offset, mz_error_text(MZ_BAD_RELOCATION));
     if (program.fault)
         mark_damage(d, base + program.fault_offset, program.fault);
     if (exe->image.bytes)

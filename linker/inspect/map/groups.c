@@ -80,11 +80,11 @@ static void take_in(MapGroup *group, const MapSegment *segment)
 void estimate_groups(Map *map)
 {
     Estimate e = {.map = map, .by_frame = NAME_TABLE(map->cx->arena, MapIndexEntry, false)};
-    bool lists_members = map->dialect == MAP_OF_WLINK || (map->dialect == MAP_OF_TLINK && map->pieces.count);
+    bool lists_members = map->dialect == MAP_OF_WLINK || (map->dialect == MAP_OF_TLINK && !map->hides_groups);
 
     for (size_t i = 0; i < map->groups.count; i++)
         frame_entry(&e, frame_of(map->groups.items[i]->span.place))->thing = map->groups.items[i];
-    if (!lists_members && map->groups.count == 0)
+    if (map->hides_groups)
         add_unlisted_groups(&e);
     for (size_t i = 0; i < map->placed_segments.count; i++) {
         MapSegment *segment = (MapSegment *)map->placed_segments.items[i];

@@ -223,9 +223,11 @@ static void start_lines(MapReader *r, Bytes heading)
 
 static void start_segments(MapReader *r, Bytes names)
 {
+    bool is_before_link3 = scan_blanks(&names) == 2;
+
     scan_phrase(&names, "Name");
     bool is_tlink = strlen("Name") + scan_blanks(&names) == TLINK_NAME_WIDTH;
-
+    r->map->hides_groups = is_tlink || is_before_link3;
     r->map->dialect = is_tlink ? MAP_OF_TLINK : MAP_OF_LINK;
     r->name_width = is_tlink ? TLINK_NAME_WIDTH : LINK_NAME_WIDTH;
     r->margin = r->indent ? r->indent - 1 : 0;
@@ -243,14 +245,16 @@ static void start_publics(MapReader *r, Bytes order)
 
 bool read_link_heading(MapReader *r, Bytes line)
 {
-    if (scan_phrase(&line, "Start Stop Length ")) {
+    if (scan_phrase(&line, "Start Stop Length")) {
         start_segments(r, line);
     } else if (scan_phrase(&line, "Start Length Name")) {
         r->is_segmented = true;
     } else if (is_phrase(line, "Origin Group")) {
         r->read_row = read_group_row;
+        r->map->hides_groups = false;
     } else if (is_phrase(line, "Detailed map of segments")) {
         r->read_row = read_detail_row;
+        r->map->hides_groups = false;
     } else if (scan_phrase(&line, "Address Publics by ")) {
         start_publics(r, line);
     } else if (scan_phrase(&line, "Line numbers for ")) {

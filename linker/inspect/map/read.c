@@ -40,6 +40,21 @@ static void warn_of_row(MapReader *r, size_t number, const char *reason)
                "this row is left out: %s", reason);
 }
 
+/* Text copied from a web page keeps its columns with no-break spaces. */
+static Bytes with_plain_blanks(Arena *arena, Bytes line)
+{
+    Buffer plain = {.arena = arena};
+
+    if (!memchr(line.data, 0xA0, line.size))
+        return line;
+    while (line.size > 0) {
+        bool is_blank = bytes_start_with(line, bytes_of("\xC2\xA0"));
+        put_byte(&plain, is_blank ? ' ' : line.data[0]);
+        line = bytes_after(line, 1U + is_blank);
+    }
+    return buffer_bytes(&plain);
+}
+
 static void read_line(MapReader *r, Bytes line, size_t number)
 {
     r->indent = 0;
@@ -53,6 +68,8 @@ static void read_line(MapReader *r, Bytes line, size_t number)
     r->awaits_row = false;
     if (read_full_heading(r, line) || read_link_heading(r, line) || read_wlink_heading(r, line))
         return;
+    if (!r->is_map && !r->first_orphan && starts_like_row(line))
+        r->first_orphan = number;
     if (!r->read_row || r->read_row(r, line))
         return;
     if (r->line_is_open && (r->indent > r->margin || !r->map->has_entry || line.data[0] <= '9'))
@@ -96,12 +113,14 @@ Map *parse_map(Context *cx, const Input *input)
                  .folded_names = NAME_TABLE(cx->arena, MapIndexEntry, true)};
     for (size_t number = 1, left = text.size; next_line(&text, &line); number++, left = text.size) {
         r.line_is_open = line.size == left;
-        read_line(&r, line, number);
+        read_line(&r, with_plain_blanks(cx->arena, line), number);
     }
     if (r.is_segmented)
         FATAL(cx, MSG_NOT_A_MAP, map->path, "this is the map of a Windows or OS/2 program, not of a DOS program");
     if (!r.is_map)
         return NULL;
+    if (r.first_orphan)
+        warn_of_row(&r, r.first_orphan, "the heading above it is missing or damaged, so those up to the next are too");
     map->is_cut |= lacks_its_end(&r);
     if (map->is_cut)
         report(cx, MSG_CUT_MAP, map->path, "the map is cut short; it is read as far as it goes");

@@ -21,12 +21,13 @@ struct MapReader {
     Arena *arena;
     RowReader *read_row;
     bool is_map, is_segmented;
-    bool line_is_open; /* the last line has no end, so it may be half of one */
-    bool awaits_row;   /* a heading has come that is never written without rows */
-    bool seen_end;     /* of a map of wlink */
-    size_t indent;     /* of this line */
-    size_t margin;     /* of the whole map, if it was pasted into other text */
-    size_t name_width; /* of the segment table */
+    bool line_is_open;   /* the last line has no end, so it may be half of one */
+    bool awaits_row;     /* a heading has come that is never written without rows */
+    bool seen_end;       /* of a map of wlink */
+    size_t first_orphan; /* the number of the first line that is like a row but under no heading */
+    size_t indent;       /* of this line */
+    size_t margin;       /* of the whole map, if it was pasted into other text */
+    size_t name_width;   /* of the segment table */
     uint32_t overlay;
 
     NameTable public_rows, segment_names, group_names, source_names;

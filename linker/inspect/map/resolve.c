@@ -59,7 +59,7 @@ static MapSegment *segment_of(const Map *map, const MapSymbol *symbol, const boo
         return before;
     bool ends_the_one_before = before && frame == frame_of(before->span.place) && frame != frame_of(last->span.place) &&
                                !is_group_frame[frame] && !last->group &&
-                               (map->dialect != MAP_OF_TLINK || holds_code(before));
+                               (!map->hides_groups || (holds_code(before) && holds_code(last)));
     return ends_the_one_before ? before : last;
 }
 

@@ -85,9 +85,11 @@ static bool read_module_segment(MapReader *r, Bytes line)
     Span span;
     bool has_span = scan_span(&names, &span);
 
-    if (r->indent == 0 && has_span)
+    if (!has_span && !r->module && scan_phrase(&line, "Module Segment Class"))
+        r->margin = r->indent;
+    else if (r->indent <= r->margin && has_span)
         r->module = module_of_source(r, scan_column(&names, MODULE_WIDTH));
-    else if (r->indent == 0)
+    else if (r->indent <= r->margin)
         r->file = line;
     else if (r->file.size && has_span)
         r->module = module_of_source(r, r->file);
