@@ -40,7 +40,7 @@ static uint8_t opcode_before(const Site *site, int64_t at)
     return in_code ? site->bytes[at - 1] : 0;
 }
 
-static bool translate_far_call(const Site *site, uint32_t at, const Target *target)
+COLD static bool translate_far_call(const Site *site, uint32_t at, const Target *target)
 {
     uint8_t opcode = opcode_before(site, at);
     uint8_t *operand = site->bytes + at;
@@ -63,7 +63,7 @@ static bool translate_far_call(const Site *site, uint32_t at, const Target *targ
 }
 
 /* Only a far call can make the manager load an overlay. NASM fixes up its two words apart, so it is rewritten last. */
-static bool enter_overlay(Site *site, uint32_t frame_at, const Target *target, bool *ok)
+COLD static bool enter_overlay(Site *site, uint32_t frame_at, const Target *target, bool *ok)
 {
     int64_t operand_at = (int64_t)frame_at - 2;
     uint8_t opcode = opcode_before(site, operand_at);
@@ -137,7 +137,8 @@ static uint32_t value_of(const Site *site, uint32_t at, const OmfFixup *fixup, c
     return value - ((uint32_t)site->address + at + self_relative_size(fixup->location));
 }
 
-bool apply_fixup(Site *site, uint32_t at, const OmfFixup *fixup, const Target *target)
+__attribute__((noinline)) static bool apply_any_fixup(Site *site, uint32_t at, const OmfFixup *fixup,
+                                                      const Target *target)
 {
     uint8_t *bytes = site->bytes + at;
     uint32_t value = value_of(site, at, fixup, target);
@@ -172,4 +173,19 @@ bool apply_fixup(Site *site, uint32_t at, const OmfFixup *fixup, const Target *t
     default:
         return report_unknown_location(site, at, fixup);
     }
+}
+
+/* Most fixups are 16-bit offsets that are plainly in reach, and need none of the other cases looked at. */
+bool apply_fixup(Site *site, uint32_t at, const OmfFixup *fixup, const Target *target)
+{
+    if (fixup->location == OMF_OFFSET16 && !fixup->self_relative && target->kind == TARGET_IN_SEGMENT) {
+        int64_t value = distance_from_frame(target) + target->displacement + mz_word(site->bytes + at);
+        if (value < SEGMENT_LIMIT && target->segment->frame >= target->frame) {
+            mz_set_word(site->bytes + at, (uint32_t)value);
+            return true;
+        }
+    }
+    OmfFixup fixup_copy = *fixup; /* so that the originals need not be in memory for the common case */
+    Target target_copy = *target;
+    return apply_any_fixup(site, at, &fixup_copy, &target_copy);
 }

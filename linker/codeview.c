@@ -3,7 +3,7 @@
 
 #include "linker/contents.h"
 #include "linker/loading.h"
-#include "linker/map.h"
+#include "linker/map_rows.h"
 #include "linker/places.h"
 #include "linker/support/paths.h"
 #include "linker/symbols.h"

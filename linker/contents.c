@@ -21,7 +21,7 @@ struct IteratedFixups {
     PendingFixup *first[OMF_FIXUP_POSITIONS], *last[OMF_FIXUP_POSITIONS];
 };
 
-void copy_block(const Block *block, uint8_t *into)
+__attribute__((noinline)) void copy_block(const Block *block, uint8_t *into)
 {
     if (block->is_iterated)
         omf_expand_iterated(to_omf(block->bytes), block->is_wide, into, NULL);
@@ -29,7 +29,7 @@ void copy_block(const Block *block, uint8_t *into)
         memcpy(into, block->bytes.data, block->size);
 }
 
-static void require_room(const FixupReader *reader, const OmfFixup *fixup, size_t room)
+static void require_room(const FixupReader *reader, const OmfFixup *fixup, int64_t room)
 {
     if (omf_location_size(fixup->location) > room)
         refuse_record(reader->lk, reader->module, reader->record, "a fixup lies outside the data of its record");
@@ -53,21 +53,26 @@ static IteratedFixups *expand_with_sources(Linker *lk, const Block *block, uint8
 }
 
 /* A fixup names a position in the unexpanded blocks, and applies to every copy, in the order of their addresses. */
-static void write_iterated(FixupReader *reader, Site *site, OmfFixup *fixup)
+static void write_iterated(FixupReader *reader, Site *site)
 {
     enum { COST_OF_A_FIXUP = 8 };
     Linker *lk = reader->lk;
     const Block *block = site->block;
-    IteratedFixups *pending = expand_with_sources(lk, block, site->bytes);
+    OmfFixup fixup;
 
+    if (!next_fixup(reader, block, &fixup)) {
+        copy_block(block, site->bytes);
+        return;
+    }
+    IteratedFixups *pending = expand_with_sources(lk, block, site->bytes);
     do {
-        require_room(reader, fixup, pending->sources.room[fixup->position]);
+        require_room(reader, &fixup, pending->sources.room[fixup.position]);
         PendingFixup *next = NEW(lk->arena, PendingFixup);
-        *next = (PendingFixup){.fixup = *fixup, .target = resolve_target(reader, &fixup->reference, site->segment)};
-        *(pending->first[fixup->position] ? &pending->last[fixup->position]->next : &pending->first[fixup->position]) =
+        *next = (PendingFixup){.fixup = fixup, .target = resolve_target(reader, &fixup.reference, site->segment)};
+        *(pending->first[fixup.position] ? &pending->last[fixup.position]->next : &pending->first[fixup.position]) =
             next;
-        pending->last[fixup->position] = next;
-    } while (next_fixup(reader, block, fixup));
+        pending->last[fixup.position] = next;
+    } while (next_fixup(reader, block, &fixup));
 
     for (uint32_t at = 0; at < block->size; at++) {
         uint16_t position = pending->sources.positions[at];
@@ -75,6 +80,19 @@ static void write_iterated(FixupReader *reader, Site *site, OmfFixup *fixup)
             count_expansion(lk, reader->module, COST_OF_A_FIXUP);
             p->has_failed = p->has_failed || !apply_fixup(site, at, &p->fixup, &p->target);
         }
+    }
+}
+
+/* Flattened, so that a fixup stays in registers from its record to the image. */
+__attribute__((flatten)) static void write_enumerated(FixupReader *reader, Site *site)
+{
+    const Block *block = site->block;
+
+    copy_block(block, site->bytes);
+    for (OmfFixup fixup; next_fixup(reader, block, &fixup);) {
+        require_room(reader, &fixup, (int64_t)block->size - fixup.position);
+        Target target = resolve_target(reader, &fixup.reference, site->segment);
+        apply_fixup(site, fixup.position, &fixup, &target);
     }
 }
 
@@ -86,18 +104,10 @@ void write_block(FixupReader *reader, const Block *block, uint8_t *into, Image *
                  .image = image,
                  .bytes = into,
                  .address = block->piece->data_address + (int32_t)block->offset};
-    OmfFixup fixup;
-    bool has_fixups = next_fixup(reader, block, &fixup);
 
-    if (has_fixups && block->is_iterated) {
-        write_iterated(reader, &site, &fixup);
-    } else {
-        copy_block(block, into);
-        for (; has_fixups; has_fixups = next_fixup(reader, block, &fixup)) {
-            require_room(reader, &fixup, block->size - MIN(block->size, fixup.position));
-            Target target = resolve_target(reader, &fixup.reference, site.segment);
-            apply_fixup(&site, fixup.position, &fixup, &target);
-        }
-    }
+    if (block->is_iterated)
+        write_iterated(reader, &site);
+    else
+        write_enumerated(reader, &site);
     finish_site(&site);
 }

@@ -63,10 +63,10 @@ static void put_overlays(Linker *lk, Buffer *trailer, size_t root_size)
 {
     for (unsigned overlay = 1; overlay <= lk->overlay_count; overlay++) {
         MzImage image = image_of(lk, overlay);
-        if (image.size == 0)
-            continue;
         size_t end = root_size + trailer->size;
         put_repeated(trailer, 0, (size_t)round_up(end, MZ_PAGE) - end);
+        if (image.size == 0)
+            continue;
         put_bytes(trailer, make_header(lk, &image, true));
         put_bytes(trailer, (Bytes){image.bytes, image.size});
     }
@@ -132,11 +132,14 @@ void write_results(Linker *lk)
     show_phase(lk, "WRITING EXECUTABLE");
     outputs[count++] = make_program(lk);
     if (options->map_name)
-        outputs[count++] = (Output){options->map_name, "map", MSG_CANNOT_WRITE_MAP, {make_map(lk)}};
+        outputs[count++] = make_map(lk);
     else
         show_totals(lk, NULL);
     if (options->dependency_file)
-        outputs[count++] = (Output){options->dependency_file, "dependency file", MSG_CANNOT_WRITE, {make_depfile(lk)}};
+        outputs[count++] = (Output){.name = options->dependency_file,
+                                    .role = "dependency file",
+                                    .failure = MSG_CANNOT_WRITE,
+                                    .parts = {make_depfile(lk)}};
     if (!may_write(lk))
         return;
     pause_at_terminal(lk);

@@ -25,7 +25,7 @@ static inline bool decode_fixup(FixupReader *reader, OmfFixup *out)
 }
 
 /* Moves to the next FIXUPP that starts before `limit`. Framing was checked when the module was loaded. */
-static bool next_fixup_record(FixupReader *reader, const uint8_t *limit)
+__attribute__((noinline)) static bool next_fixup_record(FixupReader *reader, const uint8_t *limit)
 {
     for (OmfRecord record; reader->records.at < limit && omf_next_record(&reader->records, &record);) {
         if (record.type == OMF_FIXUPP) {
@@ -38,7 +38,7 @@ static bool next_fixup_record(FixupReader *reader, const uint8_t *limit)
 }
 
 /* Passes over fixups that nobody asked for, taking in the threads among them. */
-static void skip_to(FixupReader *reader, const uint8_t *limit)
+__attribute__((noinline)) static void skip_to(FixupReader *reader, const uint8_t *limit)
 {
     const Module *module = reader->module;
     OmfFixup skipped;
@@ -52,12 +52,10 @@ static void skip_to(FixupReader *reader, const uint8_t *limit)
 
 bool next_fixup(FixupReader *reader, const Block *block, OmfFixup *out)
 {
-    const Module *module = reader->module;
-
     if (reader->records.at <= block->record)
         skip_to(reader, block->record + 1);
     while (!decode_fixup(reader, out)) {
-        bool is_last = block == &module->blocks.items[module->blocks.count - 1];
+        bool is_last = block == &reader->module->blocks.items[reader->module->blocks.count - 1];
         if (!next_fixup_record(reader, is_last ? reader->records.end : block[1].record))
             return false;
     }
@@ -81,7 +79,7 @@ bool read_start_address(FixupReader *reader, OmfReference *out)
     return true;
 }
 
-static _Noreturn void refuse_index(const FixupReader *reader, const char *what, unsigned index)
+COLD static _Noreturn void refuse_index(const FixupReader *reader, const char *what, unsigned index)
 {
     refuse(reader, format_string(reader->lk->arena, "a fixup names %s %u, which is not defined", what, index));
 }

@@ -135,6 +135,10 @@ static void frame_groups(Linker *lk)
     Group *dgroup = names_find(&lk->groups, bytes_of("DGROUP"));
     if (lk->dgroup_at_top && dgroup && dgroup->first)
         dgroup->frame = (int32_t)mz_paragraphs(dgroup->end) - SEGMENT_LIMIT / MZ_PARAGRAPH;
+    for (size_t i = 0; i < lk->segments.count; i++) {
+        Segment *segment = lk->segments.items[i];
+        segment->shown_frame = segment->group ? segment->group->frame : segment->frame;
+    }
 }
 
 /* A stack outside DGROUP has a frame of its own, whatever lies between them. */

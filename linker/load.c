@@ -7,8 +7,8 @@
 #include "linker/support/paths.h"
 #include "linker/symbols.h"
 
-/* Real objects have about one new name in this many bytes, or fewer. */
-enum { BYTES_PER_NAME = 48 };
+/* For forecasts of memory and of the number of names. */
+enum { MEMORY_PER_OBJECT = 6 << 10, BYTES_PER_PUBLIC = 12, NAMES_PER_OBJECT = 8 };
 
 static void report_unreadable_object(Linker *lk, const ObjectName *object, const Input *input, int error)
 {
@@ -65,13 +65,24 @@ static void load_file(Linker *lk, const File *file, uint8_t overlay)
     while (holds_another_module(&records));
 }
 
+static size_t count_public_bytes(Bytes file)
+{
+    OmfCursor records = omf_cursor(to_omf(file));
+    size_t size = 0;
+
+    for (OmfRecord record; omf_next_record(&records, &record) && record.type != OMF_LEDATA;)
+        size += record.type == OMF_PUBDEF ? omf_left(&record.body) : 0;
+    return size;
+}
+
 /* All are read first, so that one run names every missing file. */
 static File *read_files(Linker *lk)
 {
     File *files = NEW_ARRAY(lk->arena, File, lk->options->objects.count);
     uint32_t earlier_errors = lk->cx->errors;
-    size_t total_size = 0;
+    size_t names = 0;
 
+    arena_expect(lk->arena, lk->options->objects.count * MEMORY_PER_OBJECT);
     for (size_t i = 0; i < lk->options->objects.count; i++) {
         const ObjectName *object = &lk->options->objects.items[i];
         Input input;
@@ -85,11 +96,12 @@ static File *read_files(Linker *lk)
         const char *problem = files[i].library_number ? NULL : why_not_an_object(input.bytes);
         if (problem)
             report(lk->cx, MSG_BAD_OBJECT, input.path, "not an OMF object: %s", problem);
-        total_size += input.bytes.size;
+        names += NAMES_PER_OBJECT + count_public_bytes(input.bytes) / BYTES_PER_PUBLIC;
     }
     if (lk->cx->errors > earlier_errors)
         give_up(lk->cx);
-    names_reserve(&lk->symbols, MIN(total_size, (size_t)MAX_INPUT_SIZE) / BYTES_PER_NAME);
+    arena_expect(lk->arena, names * 2 * sizeof(Symbol));
+    names_reserve(&lk->symbols, MIN(names, (size_t)MAX_NAMES / 2));
     return files;
 }
 

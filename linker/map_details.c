@@ -1,12 +1,13 @@
 /* The sections that follow LINK's own in a map: contributions, library modules, references, and what was dropped. */
 #include "linker/map.h"
 
+#include "linker/map_rows.h"
 #include "linker/places.h"
 #include "linker/references.h"
 
 static void put_heading(Buffer *out, const char *heading)
 {
-    if (out->data[out->size - 1] != '\n')
+    if (out->size > 0 && out->data[out->size - 1] != '\n')
         put_string(out, "\r\n");
     put_format(out, "\r\n%s\r\n\r\n", heading);
 }

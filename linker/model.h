@@ -36,7 +36,7 @@ struct Segment {
     Group *group;
     Piece *pieces, *last_piece;
     uint32_t address, length;
-    int32_t frame;
+    int32_t frame, shown_frame; /* the second is its group's, if it has one */
     uint16_t alignment;
     uint8_t overlay, overlaid_number;
     bool is_private, is_absolute, is_debug, use32, has_data;

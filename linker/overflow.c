@@ -16,7 +16,7 @@ const char *target_text(Linker *lk, const Target *target)
 }
 
 /* NULL if the message is not shown. */
-static Diagnostic *report_at(const Site *site, uint32_t at, MessageId id, const char *fault, const Target *target)
+COLD static Diagnostic *report_at(const Site *site, uint32_t at, MessageId id, const char *fault, const Target *target)
 {
     Linker *lk = site->lk;
     const Piece *piece = site->block->piece;
@@ -28,7 +28,7 @@ static Diagnostic *report_at(const Site *site, uint32_t at, MessageId id, const 
                   target ? ", to " : "", target ? target_text(lk, target) : "");
 }
 
-static Diagnostic *report_overflow(const Site *site, uint32_t at, const Target *target)
+COLD static Diagnostic *report_overflow(const Site *site, uint32_t at, const Target *target)
 {
     return report_at(site, at, MSG_FIXUP_OVERFLOW, "fixup overflow", target);
 }
@@ -40,7 +40,7 @@ static void note_distance(Linker *lk, Diagnostic *d, const char *what, int64_t d
              name_text(lk, target->frame_name), (uint16_t)target->frame);
 }
 
-static bool report_far_target(const Site *site, uint32_t at, const Target *target, int64_t distance)
+COLD static bool report_far_target(const Site *site, uint32_t at, const Target *target, int64_t distance)
 {
     Linker *lk = site->lk;
     Diagnostic *d = report_overflow(site, at, target);
@@ -65,7 +65,7 @@ static bool report_far_target(const Site *site, uint32_t at, const Target *targe
     return false;
 }
 
-static bool report_far_location(const Site *site, uint32_t at, const Target *target, int64_t distance)
+COLD static bool report_far_location(const Site *site, uint32_t at, const Target *target, int64_t distance)
 {
     Diagnostic *d = report_overflow(site, at, target);
 

@@ -13,8 +13,8 @@ static inline unsigned self_relative_size(uint8_t location)
 /* Call it before the location is changed. */
 bool check_reach(const Site *site, uint32_t at, const OmfFixup *fixup, const Target *target);
 
-bool report_overlay_reference(const Site *site, uint32_t at, const Target *target);
-bool report_unknown_location(const Site *site, uint32_t at, const OmfFixup *fixup);
+COLD bool report_overlay_reference(const Site *site, uint32_t at, const Target *target);
+COLD bool report_unknown_location(const Site *site, uint32_t at, const OmfFixup *fixup);
 
 /* Such as "'main' in segment '_TEXT'". */
 const char *target_text(Linker *lk, const Target *target);

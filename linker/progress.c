@@ -1,7 +1,7 @@
 /* What /INFORMATION prints, in LINK's words, for the scripts that read them. */
 #include "linker/progress.h"
 
-#include "linker/map.h"
+#include "linker/map_rows.h"
 #include "linker/places.h"
 
 static void show_line(Linker *lk, Bytes text)

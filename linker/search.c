@@ -7,7 +7,9 @@
 #include "omf/dictionary.h"
 
 /* A sound dictionary answers in a few probes; a damaged one could take millions for each name. */
-enum { MAX_PROBES = 50000000, NO_REQUEST = -1 };
+enum { MAX_PROBES = 50000000 };
+
+enum { NO_REQUEST = -1, MEMORY_PER_MODULE = 1500 };
 
 typedef struct {
     uint16_t page;
@@ -56,6 +58,15 @@ static bool is_anything_sought(Search *search)
     return search->wanted_settled < wanted->count;
 }
 
+static size_t count_sought(const Linker *lk)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < lk->wanted.count; i++)
+        count += is_sought(lk->wanted.items[i]);
+    return count;
+}
+
 static void request_definitions(Search *search, Shelf *shelf)
 {
     Linker *lk = search->lk;
@@ -101,6 +112,7 @@ static void load_requests(Search *search, const Library *library)
     size_t count = search->requests.count;
     SortEntry *order = new_sort_entries(search->lk->arena, count);
 
+    arena_expect(search->lk->arena, count * MEMORY_PER_MODULE);
     for (size_t i = 0; i < count; i++)
         order[i].key = requests[i].page;
     sort_by_key(order, order + count, count);
@@ -153,8 +165,10 @@ void search_libraries(Linker *lk)
 {
     Search search = {.lk = lk};
 
-    if (lk->libraries.count > 0)
-        show_phase(lk, "LIBRARY SEARCH");
+    if (lk->libraries.count == 0)
+        return;
+    show_phase(lk, "LIBRARY SEARCH");
+    arena_expect(lk->arena, count_sought(lk) * MEMORY_PER_MODULE);
     for (bool first_pass = true, linked_any = true; linked_any; first_pass = false) {
         linked_any = false;
         for (size_t i = 0; i < lk->libraries.count; i++) {

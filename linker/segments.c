@@ -40,6 +40,7 @@ static Segment *new_segment(Linker *lk, const Name *name, const Name *class_name
                          .class = find_class(lk, class_name),
                          .address = (uint32_t)segdef->frame * MZ_PARAGRAPH,
                          .frame = segdef->frame,
+                         .shown_frame = segdef->frame,
                          .alignment = 1,
                          .is_private = segdef->combine == OMF_COMBINE_PRIVATE,
                          .is_absolute = segdef->align == OMF_ALIGN_ABSOLUTE,

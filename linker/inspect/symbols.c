@@ -48,10 +48,10 @@ int inspect_symbols(const Request *request)
         FATAL(cx, MSG_MAP_LACKS, map->path, "%s", map_lack(map, NEED_PUBLICS));
     if (request->overlay > map->last_overlay)
         FATAL(cx, MSG_INSPECT_USAGE, map->path, "the program has no overlay %u", request->overlay);
-    Output output = {request->output,
-                     "symbol file",
-                     MSG_CANNOT_WRITE,
-                     {is_elf ? make_elf(&loaded) : make_list(&loaded, request->format)}};
+    Output output = {.name = request->output,
+                     .role = "symbol file",
+                     .failure = MSG_CANNOT_WRITE,
+                     .parts = {is_elf ? make_elf(&loaded) : make_list(&loaded, request->format)}};
     write_outputs(cx, &output, 1);
 
     const char *lack = map_lack(map, map->has_publics ? NEED_LINES : NEED_PUBLICS);

@@ -16,7 +16,11 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { ALIGNMENT = 8, PAGE = 4096, REGION_SIZE = 4 << 20, MIN_STEP = 32 << 10, MAX_STEP = 256 << 10 };
+enum { ALIGNMENT = 8, PAGE = 4096, MIN_STEP = 16 << 10, MAX_STEP = 256 << 10 };
+
+/* Most links fit in the first region, which has small pages. Later ones may have huge pages, each of which costs as
+ * much to clear as HUGE_PAGE_WORTH of small ones. */
+enum { FIRST_REGION = 640 << 10, LATER_REGION = 4 * HOST_HUGE_PAGE, HUGE_PAGE_WORTH = 256 << 10 };
 
 struct ArenaRegion {
     ArenaRegion *next;
@@ -26,13 +30,17 @@ struct ArenaRegion {
 
 static void add_region(Arena *arena, size_t room)
 {
-    size_t size = MAX(room + sizeof(ArenaRegion), arena->host->region_size ? arena->host->region_size : REGION_SIZE);
+    size_t needed = room + sizeof(ArenaRegion);
+    bool is_first = !arena->regions && needed <= FIRST_REGION;
+    size_t usual = is_first ? FIRST_REGION : MAX((size_t)round_up(needed, HOST_HUGE_PAGE), (size_t)LATER_REGION);
+    size_t size = arena->host->region_size ? MAX(needed, arena->host->region_size) : usual;
     ArenaRegion *region = arena->host->reserve(arena->host, size);
 
     if (!region)
         longjmp(*arena->escape, ESCAPE_OUT_OF_MEMORY);
     *region = (ArenaRegion){arena->regions, region, size};
     arena->regions = region;
+    arena->has_huge_pages = size % HOST_HUGE_PAGE == 0;
     arena->prepared = (uint8_t *)region;
     arena->next = (uint8_t *)(region + 1);
     arena->end = arena->prepared + size;
@@ -44,7 +52,7 @@ __attribute__((noinline)) static void prepare_room(Arena *arena, size_t room)
     if ((size_t)(arena->end - arena->next) < room)
         add_region(arena, room);
     size_t missing = (size_t)(arena->next + room - arena->prepared);
-    size_t step = (size_t)round_up(MAX(missing, MIN(MIN_STEP + arena->total / 8, (size_t)MAX_STEP)), PAGE);
+    size_t step = (size_t)round_up(MAX(missing, arena->has_huge_pages ? MAX_STEP : MIN_STEP + arena->total / 8), PAGE);
 
     step = MIN(step, (size_t)(arena->end - arena->prepared));
     arena->host->prepare(arena->host, arena->prepared, step);
@@ -67,6 +75,14 @@ void *arena_allocate(Arena *arena, size_t count, size_t size)
     arena->next += room;
     ASAN_UNPOISON_MEMORY_REGION(start, bytes);
     return start;
+}
+
+void arena_expect(Arena *arena, size_t bytes)
+{
+    if (arena->regions && !arena->has_huge_pages && bytes >= HUGE_PAGE_WORTH) {
+        add_region(arena, ALIGNMENT);
+        prepare_room(arena, ALIGNMENT);
+    }
 }
 
 void *arena_copy(Arena *arena, const void *from, size_t size)

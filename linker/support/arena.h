@@ -17,12 +17,16 @@ typedef struct {
     uint8_t *next, *prepared, *end;
     size_t total; /* prepared so far */
     ArenaRegion *regions;
+    bool has_huge_pages;
 } Arena;
 
 __attribute__((malloc, returns_nonnull)) void *arena_allocate(Arena *arena, size_t count, size_t size);
 
 #define NEW(arena, Type) ((Type *)arena_allocate(arena, 1, sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, count, sizeof(Type)))
+
+/* A hint that about this much is soon to be allocated. */
+void arena_expect(Arena *arena, size_t bytes);
 
 /* The copy is followed by a zero byte. */
 __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *from, size_t size);
@@ -47,7 +51,8 @@ void arena_release(Arena *arena);
         (vector).count++;                                                                                              \
     } while (0)
 
-__attribute__((returns_nonnull)) void *arena_grow(Arena *arena, const void *items, size_t *capacity, size_t item_size);
+__attribute__((returns_nonnull, noinline)) void *arena_grow(Arena *arena, const void *items, size_t *capacity,
+                                                            size_t item_size);
 
 typedef VECTOR(const char *) Strings;
 

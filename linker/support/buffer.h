@@ -65,7 +65,7 @@ __attribute__((format(printf, 2, 0))) void put_format_list(Buffer *buffer, const
 /* The contents so far, NUL-terminated. */
 char *buffer_string(Buffer *buffer);
 
-PRINTF_LIKE(2) char *format_string(Arena *arena, const char *format, ...);
+COLD PRINTF_LIKE(2) char *format_string(Arena *arena, const char *format, ...);
 char *escaped_string(Arena *arena, Bytes text);
 char *upper_string(Arena *arena, const char *text);
 char *join_strings(Arena *arena, const char *first, const char *second);

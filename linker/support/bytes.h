@@ -15,6 +15,8 @@ typedef struct {
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* For what a sound, ordinary link never calls: it is kept out of the hot paths, and off the pages they lie on. */
+#define COLD __attribute__((cold, noinline))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 static inline Bytes bytes_of(const char *string)
@@ -39,6 +41,47 @@ static inline uint64_t ascii_upper8(uint64_t bytes)
     uint64_t low7 = bytes & ones * 0x7F;
     uint64_t is_lower = (low7 + ones * (0x80 - 'a')) & ~(low7 + ones * (0x7F - 'z')) & ~bytes & ones * 0x80;
     return bytes - (is_lower >> 2);
+}
+
+/* Up to sixteen bytes, in two registers. The loads overlap rather than pass the end, and from four bytes up they take
+ * no branch on the size, which for names could not be predicted. */
+typedef struct {
+    uint64_t first, last;
+} Window;
+
+enum { WINDOW_MIN = 4, WINDOW_MAX = 16 };
+
+static inline uint64_t load_pair(const uint8_t *low, const uint8_t *high)
+{
+    uint32_t halves[2];
+
+    memcpy(&halves[0], low, sizeof halves[0]);
+    memcpy(&halves[1], high, sizeof halves[1]);
+    return halves[0] | (uint64_t)halves[1] << 32;
+}
+
+/* How far the inner two loads lie from the outer two. */
+static inline size_t window_step(size_t size)
+{
+    return (size_t)(size > 8) * 4;
+}
+
+/* `size` is from WINDOW_MIN to WINDOW_MAX. */
+static inline Window load_window(const uint8_t *text, size_t size)
+{
+    const uint8_t *last = text + size - 4;
+    return (Window){load_pair(text, text + window_step(size)), load_pair(last - window_step(size), last)};
+}
+
+static inline void store_window(uint8_t *to, size_t size, Window window)
+{
+    const uint32_t quarters[] = {(uint32_t)window.first, (uint32_t)(window.first >> 32), (uint32_t)window.last,
+                                 (uint32_t)(window.last >> 32)};
+
+    memcpy(to, &quarters[0], 4);
+    memcpy(to + window_step(size), &quarters[1], 4);
+    memcpy(to + size - 4 - window_step(size), &quarters[2], 4);
+    memcpy(to + size - 4, &quarters[3], 4);
 }
 
 static inline bool bytes_equal(Bytes a, Bytes b)

@@ -56,14 +56,14 @@ int run_in_context(Host *host, const char *program, ContextWork *work, void *dat
 /* `place` is a file, "file(module)" or "file:line", or NULL. The text needs no escaping, but a name from a file may
  * hold a NUL, so it comes through escaped_string. Gives NULL if the message will not be shown; add_note accepts that.
  */
-PRINTF_LIKE(4) Diagnostic *report(Context *cx, MessageId id, const char *place, const char *format, ...);
-PRINTF_LIKE(4) void add_note(Context *cx, Diagnostic *diagnostic, const char *place, const char *format, ...);
+COLD PRINTF_LIKE(4) Diagnostic *report(Context *cx, MessageId id, const char *place, const char *format, ...);
+COLD PRINTF_LIKE(4) void add_note(Context *cx, Diagnostic *diagnostic, const char *place, const char *format, ...);
 
 /* Counts the message and gives true if it will not be shown, so that the work of wording it can be skipped. */
-bool count_if_hidden(Context *cx, MessageId id);
+COLD bool count_if_hidden(Context *cx, MessageId id);
 
 /* Ends the run after an error that has been reported. */
-_Noreturn void give_up(Context *cx);
+COLD _Noreturn void give_up(Context *cx);
 #define FATAL(cx, ...) (report(cx, __VA_ARGS__), give_up(cx))
 
 /* Prints and forgets the messages so far; for output that has to come after them. */

@@ -25,7 +25,13 @@ static void *native_reserve(Host *host, size_t size)
 {
     (void)host;
     void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return start == MAP_FAILED ? NULL : start;
+    if (start == MAP_FAILED)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (size % HOST_HUGE_PAGE == 0)
+        madvise(start, size, MADV_HUGEPAGE);
+#endif
+    return start;
 }
 
 /* One call that fills many pages costs a fraction of a fault on each. */
@@ -125,6 +131,28 @@ static int native_close(Host *host, int file)
     return outcome(close(file));
 }
 
+#ifdef SYS_getdents64
+/* opendir starts the C library's allocator, which takes as long as a tenth of a typical link. */
+static int native_list(Host *host, const char *folder, HostVisitor *visit, void *visitor_data)
+{
+    enum { LENGTH_AT = 16, NAME_AT = 19 }; /* in a linux_dirent64 */
+    _Alignas(uint64_t) char entries[8192];
+    int file = open(folder, O_RDONLY | O_DIRECTORY);
+    long size = file;
+
+    (void)host;
+    while (size >= 0 && (size = syscall(SYS_getdents64, file, entries, sizeof entries)) > 0) {
+        for (uint16_t at = 0, length = 0; at < size; at += length) {
+            memcpy(&length, entries + at + LENGTH_AT, sizeof length);
+            visit(visitor_data, entries + at + NAME_AT);
+        }
+    }
+    int error = outcome(size);
+    if (file >= 0)
+        close(file);
+    return error;
+}
+#else
 static int native_list(Host *host, const char *folder, HostVisitor *visit, void *visitor_data)
 {
     (void)host;
@@ -142,6 +170,7 @@ static int native_list(Host *host, const char *folder, HostVisitor *visit, void 
     closedir(entries);
     return error;
 }
+#endif
 
 static int native_exchange(Host *host, const char *a, const char *b)
 {

@@ -5,8 +5,10 @@
 
 #include <errno.h>
 
-/* Below this size, reading into the arena costs less than a mapping. */
-enum { MAP_FROM_SIZE = 128 << 10, CTRL_Z = 0x1A };
+/* Below this size, reading into the arena costs less than a mapping; the second applies once it has huge pages. */
+enum { MAP_FROM_SIZE = 64 << 10, MAP_FROM_SIZE_WITH_HUGE_PAGES = HOST_HUGE_PAGE / 2 };
+
+enum { CTRL_Z = 0x1A };
 
 static _Noreturn void refuse_size(Context *cx, const char *name)
 {
@@ -61,7 +63,7 @@ static int read_contents(Context *cx, int file, const HostStatus *status, Bytes 
         return read_unsized(cx, file, out);
     if (status->size >= MAX_INPUT_SIZE)
         return EFBIG;
-    if (status->size >= MAP_FROM_SIZE)
+    if (status->size >= (cx->arena->has_huge_pages ? MAP_FROM_SIZE_WITH_HUGE_PAGES : MAP_FROM_SIZE))
         return arena_map(cx->arena, file, (size_t)status->size, out);
 
     uint8_t *bytes = arena_allocate(cx->arena, (size_t)status->size, 1);

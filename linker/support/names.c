@@ -7,52 +7,46 @@
 /* A slot holds an entry's number + 1 and, above it, a few bits of the hash that spare most looks at the entry. */
 enum { NUMBER_BITS = NAME_NUMBER_BITS, NUMBER_MASK = MAX_NAMES, MIN_SLOTS = 128 };
 
-/* Sixteen bytes of a name. Loads overlap rather than pass its end. */
-typedef struct {
-    uint64_t first, last;
-} Window;
-
-static inline Window read_window(const uint8_t *text, size_t size, bool fold_case)
+/* The first sixteen bytes of what is left of a name. */
+static inline Window read_window(const uint8_t *text, size_t size)
 {
-    Window w = {0};
-
-    if (size >= 8) {
-        memcpy(&w.first, text, 8);
-        memcpy(&w.last, text + MIN(size, 16) - 8, 8);
-    } else if (size >= 4) {
-        uint32_t halves[2];
-        memcpy(&halves[0], text, 4);
-        memcpy(&halves[1], text + size - 4, 4);
-        w.first = halves[0] | (uint64_t)halves[1] << 32;
-    } else if (size > 0) {
-        w.first = text[0] | (uint64_t)text[size / 2] << 8 | (uint64_t)text[size - 1] << 16;
-    }
-    return fold_case ? (Window){ascii_upper8(w.first), ascii_upper8(w.last)} : w;
+    if (size >= WINDOW_MIN)
+        return load_window(text, MIN(size, WINDOW_MAX));
+    return (Window){.first = size ? text[0] | (uint64_t)text[size / 2] << 8 | (uint64_t)text[size - 1] << 16 : 0};
 }
 
-/* Hashing a window at a time folds case in registers, with no copy of the name. */
+/* Setting bit 5 of every byte is enough to make both cases of a name hash alike, and needs no copy of it. */
+static inline uint64_t hash_window(Window w, uint64_t seed, bool fold_case)
+{
+    uint64_t case_bits = fold_case ? UINT64_C(0x2020202020202020) : 0;
+    Window folded = {(w.first | case_bits) + seed, w.last | case_bits};
+
+    return XXH3_64bits(&folded, sizeof folded);
+}
+
 static inline uint32_t hash_name(Bytes text, bool fold_case)
 {
-    uint64_t hash = text.size;
+    uint64_t hash = hash_window(read_window(text.data, text.size), text.size, fold_case);
 
-    for (size_t at = 0; at < text.size; at += sizeof(Window)) {
-        Window w = read_window(text.data + at, text.size - at, fold_case);
-        hash = XXH3_64bits_withSeed(&w, sizeof w, hash);
-    }
+    for (size_t at = WINDOW_MAX; at < text.size; at += WINDOW_MAX)
+        hash = hash_window(read_window(text.data + at, text.size - at), hash, fold_case);
     return (uint32_t)hash;
+}
+
+__attribute__((noinline)) static bool is_long_or_other_spelling(Bytes a, Bytes b, bool fold_case)
+{
+    return bytes_equal(a, b) || (fold_case && bytes_equal_folded(a, b));
 }
 
 static inline bool is_spelling_of(const Name *name, Bytes text, bool fold_case)
 {
     if (name->size != text.size)
         return false;
-    for (size_t at = 0; at < text.size; at += sizeof(Window)) {
-        Window a = read_window(name->text + at, text.size - at, fold_case);
-        Window b = read_window(text.data + at, text.size - at, fold_case);
-        if (a.first != b.first || a.last != b.last)
-            return false;
-    }
-    return true;
+    Window a = read_window(name->text, text.size);
+    Window b = read_window(text.data, text.size);
+    bool is_same_short_name = !((a.first ^ b.first) | (a.last ^ b.last)) && text.size <= WINDOW_MAX;
+
+    return is_same_short_name || is_long_or_other_spelling(name_bytes(name), text, fold_case);
 }
 
 static uint32_t slot_value(uint32_t hash, uint32_t number)
@@ -76,18 +70,19 @@ static inline Name *probe(const NameTable *table, Bytes text, uint32_t hash, uin
     return NULL;
 }
 
-void names_reserve(NameTable *table, size_t count)
+__attribute__((noinline)) void names_reserve(NameTable *table, size_t count)
 {
     size_t slot_count = MIN_SLOTS;
 
     if (count >= NUMBER_MASK)
         longjmp(*table->arena->escape, ESCAPE_OUT_OF_MEMORY);
-    while (slot_count < 2 * count)
+    while (slot_count / 3 * 2 < count)
         slot_count *= 2;
     if (slot_count - 1 <= table->slot_mask)
         return;
     table->slots = NEW_ARRAY(table->arena, uint32_t, slot_count);
     table->slot_mask = (uint32_t)slot_count - 1;
+    table->room = (uint32_t)MIN(slot_count / 3 * 2, MAX_NAMES - 1);
     for (uint32_t number = 0; number < table->count; number++) {
         uint32_t hash = hash_name(name_bytes(names_entry(table, number)), table->fold_case);
         uint32_t at = hash & table->slot_mask;
@@ -97,9 +92,9 @@ void names_reserve(NameTable *table, size_t count)
     }
 }
 
-void *names_intern(NameTable *table, Bytes text)
+__attribute__((flatten)) void *names_intern(NameTable *table, Bytes text)
 {
-    if (2 * table->count >= table->slot_mask)
+    if (table->count == table->room)
         names_reserve(table, 3 * (size_t)table->count);
 
     uint32_t hash = hash_name(text, table->fold_case);

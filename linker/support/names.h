@@ -16,7 +16,7 @@ typedef struct {
     Arena *arena;
     size_t entry_size;
     bool fold_case;
-    uint32_t count, slot_mask;
+    uint32_t count, room, slot_mask;
     uint32_t *slots;
     VECTOR(uint8_t *) chunks; /* entries never move */
 } NameTable;

@@ -139,6 +139,8 @@ static int write_parts(Host *host, int file, const Output *output)
 
     for (size_t i = 0; !error && i < COUNT_OF(output->parts); i++)
         error = write_fully(host, file, output->parts[i]);
+    for (Bytes run; !error && output->source && (run = output->source(output->state)).size > 0;)
+        error = write_fully(host, file, run);
     return error;
 }
 

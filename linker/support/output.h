@@ -4,11 +4,16 @@
 
 #include "linker/support/context.h"
 
+/* Gives the next run of a long output, or none at its end. It is called where nothing may allocate or fail. */
+typedef Bytes OutputSource(void *state);
+
 typedef struct {
     const char *name; /* as typed; the DOS devices NUL and CON discard and print */
     const char *role; /* for messages, such as "map file" */
     MessageId failure;
-    Bytes parts[3]; /* the contents, in order */
+    Bytes parts[3];       /* the contents, in order */
+    OutputSource *source; /* of more contents, or NULL */
+    void *state;
 } Output;
 
 /* Fails, changing nothing, if an output is one of `cx->inputs` or another output, or cannot be written.

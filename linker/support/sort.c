@@ -1,7 +1,7 @@
 /* Stable radix sorts, by number and by text. */
 #include "linker/support/sort.h"
 
-enum { FEW = 40, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, KEY_BYTES = 4 };
+enum { FEW = 40, MANY = 2000, MAX_DIGIT_BITS = 11 };
 
 static void insertion_sort(SortEntry *entries, size_t count)
 {
@@ -14,28 +14,32 @@ static void insertion_sort(SortEntry *entries, size_t count)
     }
 }
 
-static void distribute(const SortEntry *from, SortEntry *to, size_t count, unsigned shift)
+static void distribute(const SortEntry *from, SortEntry *to, size_t count, unsigned shift, unsigned bits)
 {
-    uint32_t places[DIGITS] = {0};
+    uint32_t places[1 << MAX_DIGIT_BITS];
+    uint32_t mask = (1U << bits) - 1;
     uint32_t place = 0;
 
+    memset(places, 0, sizeof *places << bits);
     for (size_t i = 0; i < count; i++)
-        places[from[i].key >> shift & (DIGITS - 1)]++;
-    for (size_t digit = 0; digit < DIGITS; digit++) {
+        places[from[i].key >> shift & mask]++;
+    for (size_t digit = 0; digit <= mask; digit++) {
         uint32_t with_digit = places[digit];
         places[digit] = place;
         place += with_digit;
     }
     for (size_t i = 0; i < count; i++)
-        to[places[from[i].key >> shift & (DIGITS - 1)]++] = from[i];
+        to[places[from[i].key >> shift & mask]++] = from[i];
 }
 
+/* Passes go over only the bits in which keys differ. */
 void sort_by_key(SortEntry *entries, SortEntry *scratch, size_t count)
 {
     if (count <= FEW) {
         insertion_sort(entries, count);
         return;
     }
+    unsigned bits = count < MANY ? 8 : MAX_DIGIT_BITS;
     uint32_t varying = 0;
     for (size_t i = 1; i < count; i++)
         varying |= entries[i].key ^ entries[0].key;
@@ -44,8 +48,8 @@ void sort_by_key(SortEntry *entries, SortEntry *scratch, size_t count)
     SortEntry *to = scratch;
     while (varying) {
         unsigned shift = (unsigned)__builtin_ctz(varying);
-        distribute(from, to, count, shift);
-        varying &= ~((uint32_t)(DIGITS - 1) << shift);
+        distribute(from, to, count, shift, bits);
+        varying &= ~(((1U << bits) - 1) << shift);
         SortEntry *sorted = to;
         to = from;
         from = sorted;
@@ -61,19 +65,30 @@ typedef struct {
     uint32_t rank;
 } TextSort;
 
-/* Four bytes from `depth` on, most significant first, padded with zeros. */
+/* A masked byte has only six bits, so a key holds five. */
+static size_t bytes_per_key(SortFolding folding)
+{
+    return folding == SORT_MASKED ? 5 : 4;
+}
+
+/* The bytes from `depth` on, most significant first, padded with zeros. */
 static inline uint32_t key_at(Bytes text, size_t depth, SortFolding folding)
 {
-    uint32_t key = 0;
+    enum { TAKEN = 5 };
+    uint64_t bytes = 0;
 
-    if (text.size >= depth + KEY_BYTES) {
+    if (text.size >= depth + TAKEN) {
         const uint8_t *at = text.data + depth;
-        key = (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+        bytes = (uint64_t)((uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3]) << 8 | at[4];
     } else {
         for (size_t i = 0; depth + i < text.size; i++)
-            key |= (uint32_t)text.data[depth + i] << (24 - 8 * i);
+            bytes |= (uint64_t)text.data[depth + i] << 8 * (TAKEN - 1 - i);
     }
-    return folding == SORT_MASKED ? key & 0x5F5F5F5FU : folding == SORT_UPPER_CASE ? (uint32_t)ascii_upper8(key) : key;
+    if (folding != SORT_MASKED)
+        return (uint32_t)((folding == SORT_UPPER_CASE ? ascii_upper8(bytes) : bytes) >> 8);
+    bytes = (bytes & 0x1F1F1F1F1F) | (bytes & 0x4040404040) >> 1;
+    bytes = (bytes & 0x3F003F003F) | (bytes & 0x003F003F00) >> 2;
+    return (uint32_t)((bytes & 0xFFF) | (bytes >> 4 & 0xFFF000) | (bytes >> 8 & 0x3F000000));
 }
 
 /* Gives false if every text ends before `depth`. */
@@ -94,7 +109,7 @@ static bool take_keys(const TextSort *sort, SortEntry *entries, size_t count, si
 
 static void sort_from_depth(TextSort *sort, SortEntry *entries, SortEntry *scratch, size_t count, size_t depth)
 {
-    for (bool all_equal = true; all_equal; depth += KEY_BYTES) {
+    for (bool all_equal = true; all_equal; depth += bytes_per_key(sort->folding)) {
         if (!take_keys(sort, entries, count, depth, &all_equal)) {
             for (size_t i = 0; i < count; i++)
                 entries[i].key = sort->rank;
