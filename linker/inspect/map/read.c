@@ -6,6 +6,7 @@
 
 /* A name has at most 255 bytes. Without a limit, one long name repeated on every row of an answer could fill memory. */
 enum { LONGEST_LINE = 2048 };
+enum { USUAL_BYTES_PER_PUBLIC = 100 };
 
 Input read_or_fail(Context *cx, const char *typed)
 {
@@ -55,6 +56,14 @@ static Bytes with_plain_blanks(Arena *arena, Bytes line)
     return buffer_bytes(&plain);
 }
 
+/* Most lines start with a digit or are indented under a heading of /MAP:FULL, and no heading does either. */
+static bool read_heading(MapReader *r, Bytes line)
+{
+    if (line.data[0] <= '9' || (r->map->has_references && r->indent > r->margin))
+        return false;
+    return read_full_heading(r, line) || read_link_heading(r, line) || read_wlink_heading(r, line);
+}
+
 static void read_line(MapReader *r, Bytes line, size_t number)
 {
     r->indent = 0;
@@ -66,7 +75,7 @@ static void read_line(MapReader *r, Bytes line, size_t number)
     if (line.size == 0 || line.size > LONGEST_LINE)
         return;
     r->awaits_row = false;
-    if (read_full_heading(r, line) || read_link_heading(r, line) || read_wlink_heading(r, line))
+    if (read_heading(r, line))
         return;
     if (!r->is_map && !r->first_orphan && starts_like_row(line))
         r->first_orphan = number;
@@ -111,6 +120,7 @@ Map *parse_map(Context *cx, const Input *input)
                  .modules = NAME_TABLE(cx->arena, MapModule, false),
                  .exact_names = index,
                  .folded_names = NAME_TABLE(cx->arena, MapIndexEntry, true)};
+    names_reserve(&r.public_rows, text.size / USUAL_BYTES_PER_PUBLIC);
     for (size_t number = 1, left = text.size; next_line(&text, &line); number++, left = text.size) {
         r.line_is_open = line.size == left;
         read_line(&r, with_plain_blanks(cx->arena, line), number);

@@ -66,24 +66,30 @@ static MapSegment *segment_of(const Map *map, const MapSymbol *symbol, const boo
 static void place_symbols(Map *map)
 {
     bool *is_group_frame = NEW_ARRAY(map->cx->arena, bool, MAX_MAP_NUMBER / MZ_PARAGRAPH + 1);
+    Spans *placed = &map->placed_symbols;
 
+    placed->items = NEW_ARRAY(map->cx->arena, Span *, map->symbols.count);
     for (size_t i = 0; i < map->groups.count; i++)
         is_group_frame[frame_of(MIN(map->groups.items[i]->span.place, MAX_MAP_NUMBER))] = true;
-    for (size_t i = 0; i < map->symbols.count; i++) {
-        MapSymbol *symbol = map->symbols.items[i];
-        if (symbol->kind != MAP_RELOCATABLE)
-            continue;
+    for (size_t i = 0; i < map->symbols.count; i++)
+        if (map->symbols.items[i]->kind == MAP_RELOCATABLE)
+            placed->items[placed->count++] = &map->symbols.items[i]->span;
+    sort_spans(map->cx->arena, placed);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < placed->count; i++) {
+        MapSymbol *symbol = (MapSymbol *)placed->items[i];
         symbol->segment = segment_of(map, symbol, is_group_frame);
         if (symbol->segment) {
             symbol->segment->has_frame = true;
             symbol->segment->frame = symbol->address.frame;
-        } else if (map->dialect != MAP_OF_LINK) {
-            symbol->kind = MAP_ABSOLUTE; /* these linkers do not always mark one */
-            continue;
         }
-        PUSH(map->cx->arena, map->placed_symbols, &symbol->span);
+        if (symbol->segment || map->dialect == MAP_OF_LINK)
+            placed->items[kept++] = &symbol->span;
+        else
+            symbol->kind = MAP_ABSOLUTE; /* these linkers do not always mark one */
     }
-    sort_spans(map->cx->arena, &map->placed_symbols);
+    placed->count = kept;
 }
 
 /* With DOSSEG the linker defines these as the bounds of BSS. What follows them is not theirs. */
@@ -106,15 +112,14 @@ static uint32_t piece_bound(const Map *map, uint32_t place)
     return piece ? span_end(&piece->span) : next < map->pieces.count ? map->pieces.items[next]->place : UINT32_MAX;
 }
 
-static uint32_t next_symbol_place(const Map *map, uint32_t place)
+/* Callers go up through memory, and `next` follows them through the publics. */
+static uint32_t size_from(const Map *map, const MapSegment *segment, uint32_t place, size_t *next)
 {
-    size_t next = spans_up_to(&map->placed_symbols, place);
-    return next < map->placed_symbols.count ? map->placed_symbols.items[next]->place : UINT32_MAX;
-}
+    const Spans *symbols = &map->placed_symbols;
 
-static uint32_t size_from(const Map *map, const MapSegment *segment, uint32_t place)
-{
-    uint32_t by_symbol = next_symbol_place(map, place);
+    while (*next < symbols->count && symbols->items[*next]->place <= place)
+        ++*next;
+    uint32_t by_symbol = *next < symbols->count ? symbols->items[*next]->place : UINT32_MAX;
     uint32_t by_piece = piece_bound(map, place);
     uint32_t end = MIN(by_symbol, by_piece);
 
@@ -125,10 +130,11 @@ static uint32_t size_from(const Map *map, const MapSegment *segment, uint32_t pl
 
 static void measure_symbols(Map *map)
 {
+    const Spans *placed = &map->placed_symbols;
     uint32_t counted_to = 0;
 
-    for (size_t i = 0; i < map->placed_symbols.count; i++) {
-        MapSymbol *symbol = (MapSymbol *)map->placed_symbols.items[i];
+    for (size_t i = 0, next = 0; i < placed->count; i++) {
+        MapSymbol *symbol = (MapSymbol *)placed->items[i];
         uint32_t place = symbol->span.place;
         const MapPiece *piece = span_at(&map->pieces, place);
         const MapPiece *before = span_at(&map->pieces, place - 1);
@@ -136,7 +142,7 @@ static void measure_symbols(Map *map)
 
         if (marks_a_bound(symbol) || ends_its_piece)
             continue;
-        symbol->span.size = size_from(map, symbol->segment, place);
+        symbol->span.size = size_from(map, symbol->segment, place, &next);
         if (!symbol->span.size)
             piece = before;
         if (!symbol->module && piece) {
@@ -153,9 +159,9 @@ static void measure_symbols(Map *map)
 static void measure_lines(Map *map)
 {
     sort_spans(map->cx->arena, &map->lines);
-    for (size_t i = 0; i < map->lines.count; i++) {
+    for (size_t i = 0, next = 0; i < map->lines.count; i++) {
         Span *line = map->lines.items[i];
-        line->size = size_from(map, span_at(&map->placed_segments, line->place), line->place);
+        line->size = size_from(map, span_at(&map->placed_segments, line->place), line->place, &next);
         if (i + 1 < map->lines.count)
             line->size = MIN(line->size, map->lines.items[i + 1]->place - line->place);
     }

@@ -167,7 +167,7 @@ function squarify(items, area, place) {
 
 function bands(item) {
   let filled = 0;
-  return sizesByKind(item.parts).map(([kind, size]) => {
+  return sizesByKind(item.parts).sort((a, b) => b[1] - a[1]).map(([kind, size]) => {
     filled += size;
     return `var(--${kind}) 0 ${percent(filled, item.size)}`;
   }).join();
