@@ -13,7 +13,7 @@ typedef struct {
     Answer *answer;
     ProgramFile old, new;
     const Map *map;
-    uint32_t origin; /* the address of the image's first byte */
+    uint32_t origin; /* the place of the image's first byte */
     size_t most_rows;
     bool differs;
 } Comparison;
@@ -60,18 +60,24 @@ static void compare_headers(Comparison *c)
     end_table(c->answer);
 }
 
+static bool is_in_map(const Comparison *c, size_t offset)
+{
+    return c->map && linear_of(c->origin) + offset < c->map->size;
+}
+
 static void add_located(Comparison *c, uint32_t offset, Fields own)
 {
     uint32_t place = c->origin + offset;
-    MapSpot spot = c->map && overlay_of(place) == 0 ? map_spot(c->map, place) : (MapSpot){0};
+    MapSpot spot = is_in_map(c, offset) ? map_spot(c->map, place) : (MapSpot){0};
     Field fields[MOST_FIELDS] = {
-        {"linear", "Linear", hex_cell(place, 5)},
+        {"linear", "Linear", hex_cell(linear_of(c->origin) + offset, 5)},
+        {"overlay", "Overlay", overlay_cell(c->origin)},
         {"where", "Where", c->map ? optional_cell(spot_name(c->map, spot, place)) : no_cell()},
         {"module", "Module", module_cell(spot.module)},
     };
 
-    memcpy(fields + 3, own.items, own.count * sizeof(Field));
-    add_row(c->answer, (Fields){fields, 3 + own.count});
+    memcpy(fields + 4, own.items, own.count * sizeof(Field));
+    add_row(c->answer, (Fields){fields, 4 + own.count});
     c->differs = true;
 }
 
@@ -147,7 +153,7 @@ static Cell run_cell(const Comparison *c, Bytes bytes, size_t start, size_t end)
 /* A row of the image stays within one public, so that each one that differs is named. */
 static size_t run_limit(const Comparison *c, size_t start)
 {
-    if (!c->map || c->origin + start >= c->map->size)
+    if (!is_in_map(c, start))
         return SIZE_MAX;
     const Spans *symbols = &c->map->placed_symbols;
     size_t next = spans_up_to(symbols, c->origin + (uint32_t)start);
@@ -180,16 +186,46 @@ static void compare_bytes(Comparison *c, Bytes old, Bytes new, bool is_image, si
     }
 }
 
+static Bytes image_of(const MzImage *image)
+{
+    return (Bytes){image->bytes, image->size};
+}
+
+static bool step_to_overlay(Bytes file, MzFile *exe)
+{
+    size_t offset = exe->trailer_size ? next_overlay_offset(file, exe->trailer_size) : 0;
+    return offset && mz_read(file.data + offset, file.size - offset, exe) == MZ_OK;
+}
+
+/* Only the map says where an overlay lies. Gives true if the bytes of one differ. */
+static bool compare_overlays(const Comparison *root)
+{
+    Comparison c = *root;
+    const Spans *segments = &c.map->placed_segments;
+
+    c.differs = false;
+    for (uint32_t overlay = 1; overlay <= c.map->last_overlay && step_to_overlay(c.old.file, &c.old.stored) &&
+                               step_to_overlay(c.new.file, &c.new.stored);
+         overlay++) {
+        uint32_t start = segments->items[spans_up_to(segments, make_place(overlay, 0) - 1)]->place;
+        c.origin = start - start % MZ_PARAGRAPH;
+        compare_bytes(&c, image_of(&c.old.stored.image), image_of(&c.new.stored.image), true, 0);
+    }
+    return c.differs;
+}
+
 static Bytes trailer_of(const ProgramFile *program)
 {
     return bytes_after(program->file, program->file.size - program->stored.trailer_size);
 }
 
 /* What follows the image: overlays or debug data. And, if nothing else tells the files apart, padding and packing. */
-static void compare_other_bytes(Comparison *c)
+static void compare_other_bytes(Comparison *c, bool skips_trailer)
 {
     start_table(c->answer, "file", "Outside the image, by offset in the first file", c->most_rows);
-    compare_bytes(c, trailer_of(&c->old), trailer_of(&c->new), false, c->old.file.size - c->old.stored.trailer_size);
+    if (!skips_trailer)
+        compare_bytes(c, trailer_of(&c->old), trailer_of(&c->new), false,
+                      c->old.file.size - c->old.stored.trailer_size);
     if (!c->differs && c->old.is_packed == c->new.is_packed) {
         compare_bytes(c, c->old.file, c->new.file, false, 0);
         c->differs = !bytes_equal(c->old.file, c->new.file);
@@ -222,10 +258,11 @@ bool diff_programs(Answer *a, const Request *request, const Input *old, const In
     compare_headers(&c);
     compare_relocations(&c);
     start_table(a, "image", "Image", c.most_rows);
-    compare_bytes(&c, (Bytes){c.old.image.bytes, c.old.image.size}, (Bytes){c.new.image.bytes, c.new.image.size}, true,
-                  0);
+    compare_bytes(&c, image_of(&c.old.image), image_of(&c.new.image), true, 0);
+    bool overlays_differ = c.map && compare_overlays(&c);
+    c.differs |= overlays_differ;
     end_table(a);
-    compare_other_bytes(&c);
+    compare_other_bytes(&c, overlays_differ);
     if (c.old.is_packed != c.new.is_packed)
         add_answer_note(a, format_string(a->cx->arena, "only '%s' is packed, so the program within it was compared",
                                          c.old.is_packed ? old->path : new->path));

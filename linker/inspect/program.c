@@ -45,6 +45,14 @@ ProgramFile open_program(Arena *arena, Bytes file)
     return program;
 }
 
+size_t next_overlay_offset(Bytes file, size_t left)
+{
+    size_t next = (size_t)round_up(file.size - left, MZ_PAGE);
+    MzFile overlay;
+
+    return next < file.size && mz_read(file.data + next, file.size - next, &overlay) != MZ_NOT_AN_EXE ? next : 0;
+}
+
 Cell bytes_cell(Arena *arena, Bytes bytes)
 {
     Buffer text = {.arena = arena};

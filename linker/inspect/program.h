@@ -19,6 +19,10 @@ typedef struct {
 
 ProgramFile open_program(Arena *arena, Bytes file);
 
+/* LINK appends each overlay as an EXE of its own, on the next page. Gives the offset of one in the last `left` bytes of
+ * the file, or 0. */
+size_t next_overlay_offset(Bytes file, size_t left);
+
 static inline Cell mz_address_cell(MzAddress address)
 {
     return address_cell((MapAddress){address.segment, address.offset});

@@ -93,8 +93,10 @@ int inspect_report(const Request *request)
     rest = put_up_to(&tail, rest, "/* SCRIPT */");
     put_format(&tail, "%s\n%s\n%s%s", page_model_js, page_charts_js, page_js, rest);
 
-    Output output = {
-        request->output, "page", MSG_CANNOT_WRITE, {buffer_bytes(&head), buffer_bytes(&data), buffer_bytes(&tail)}};
+    Output output = {.name = request->output,
+                     .role = "page",
+                     .failure = MSG_CANNOT_WRITE,
+                     .parts = {buffer_bytes(&head), buffer_bytes(&data), buffer_bytes(&tail)}};
     write_outputs(request->cx, &output, 1);
     return STATUS_OK;
 }

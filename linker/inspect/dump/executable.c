@@ -58,7 +58,6 @@ static size_t dump_executable(Dump *d, size_t base)
     return exe->trailer_size;
 }
 
-/* LINK appends each overlay as an EXE of its own, on the next page. */
 void dump_program(Dump *d)
 {
     Bytes file = d->input->bytes;
@@ -66,9 +65,8 @@ void dump_program(Dump *d)
 
     while (left > 0) {
         size_t end = file.size - left;
-        size_t next = (size_t)round_up(end, MZ_PAGE);
-        MzFile overlay;
-        if (next >= file.size || mz_read(file.data + next, file.size - next, &overlay) == MZ_NOT_AN_EXE) {
+        size_t next = next_overlay_offset(file, left);
+        if (!next) {
             start_dump_record(d, end, "TRAILER", left);
             add_dump_bytes(d, 0, (Bytes){file.data + end, MIN(left, 16)});
             return;

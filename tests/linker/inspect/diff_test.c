@@ -65,7 +65,7 @@ static void names_the_symbol_that_differs(void **state)
                     "00008 start+0x8 A.OBJ(a.asm) went 0000:0008 -\n0000A start+0xA A.OBJ(a.asm) came - 0000:000A\n");
     assert_contains(text, "00011 table+0x1 A.OBJ(a.asm) 1 65 61\n");
     assert_contains(json_answer(*state, 1, "diff a.exe b.exe"),
-                    "'image':[{'linear':17,'where':null,'module':null,'size':1,'old':'65','new':'61'}]");
+                    "'image':[{'linear':17,'overlay':null,'where':null,'module':null,'size':1,'old':'65','new':'61'}]");
     make_program(*state, "link a,b;", "hello", 8, 2);
     assert_contains(answer(*state, 1, "diff a.exe b.exe"), "reordered");
 }
@@ -101,6 +101,20 @@ static void misses_no_changed_byte(void **state)
     }
 }
 
+static void names_the_symbol_in_an_overlay(void **state)
+{
+    MemoryHost *m = *state;
+    Bytes program = load_file(m->arena, "fixtures/options/overlays-two/want/out.exe");
+    uint8_t *copy = arena_copy(m->arena, program.data, program.size);
+
+    copy[0xA04] ^= 1; /* the second overlay's image starts at A00h */
+    memory_put(m, "a.exe", program);
+    memory_put(m, "b.exe", (Bytes){copy, program.size});
+    memory_put(m, "a.map", load_file(m->arena, "fixtures/options/overlays-two/want/map.map"));
+    assert_contains(json_answer(m, 1, "diff a.exe b.exe --map a.map"), "'overlay':2,'where':'q+0x3'");
+    assert_contains(json_answer(m, 1, "diff a.exe b.exe"), "'file':[{'offset':2564,'size':1,");
+}
+
 static void counts_a_com_file_from_100h(void **state)
 {
     memory_put(*state, "a.com", LITERAL("\xB4\x09\xC3"));
@@ -128,6 +142,7 @@ int main(void)
         host_test(names_the_symbol_that_differs),
         host_test(sees_through_exepack),
         host_test(misses_no_changed_byte),
+        host_test(names_the_symbol_in_an_overlay),
         host_test(counts_a_com_file_from_100h),
         host_test(refuses_what_it_cannot_compare),
     };
