@@ -128,11 +128,20 @@ static void load_requests(Search *search, const Library *library)
     }
 }
 
+/* LINK does without it where either dictionary outgrows its buffers, and that changes the order of the modules. */
+static bool uses_extended_dictionary(const Linker *lk, const OmfLibrary *library)
+{
+    enum { MAX_BLOCKS = 64, MAX_EXTENDED_SIZE = 8186 };
+
+    return !lk->options->no_extended_dictionary && library->extended.size > 0 &&
+           library->extended.size <= MAX_EXTENDED_SIZE && library->dictionary_blocks <= MAX_BLOCKS;
+}
+
 /* Gives true if any module was linked. */
 static bool search_shelf(Search *search, Shelf *shelf, bool first_pass)
 {
     Linker *lk = search->lk;
-    bool extended = first_pass && shelf->library->contents.extended.size > 0 && !lk->options->no_extended_dictionary;
+    bool extended = first_pass && uses_extended_dictionary(lk, &shelf->library->contents);
     size_t modules_before = lk->modules.count;
 
     lk->loading->by_extended_dictionary = extended;
