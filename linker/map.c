@@ -81,13 +81,17 @@ static void end_with_publics(MapWriter *map, const char *order, SymbolSpan publi
     map->out = (Buffer){.arena = map->lk->arena};
 }
 
-/* Of local symbols, LINK lists only the communals. */
+/* LINK tells local symbols by their first byte, so it also leaves out a name that starts with an accented letter.
+ * It lists every communal. */
 static bool is_listed(const Symbol *symbol)
 {
-    if (symbol->kind != SYMBOL_DEFINED)
-        return symbol->kind == SYMBOL_ABSOLUTE && !symbol->is_local;
+    if (symbol->kind < SYMBOL_DEFINED)
+        return false;
+    bool looks_local = symbol->name.size == 0 || symbol->name.text[0] <= ' ' || symbol->name.text[0] > '~';
+    if (symbol->kind == SYMBOL_ABSOLUTE)
+        return !looks_local;
     const Piece *piece = symbol->piece;
-    return piece->is_live && !piece->segment->is_debug && (!symbol->is_local || piece->kind == PIECE_COMMUNAL);
+    return piece->is_live && !piece->segment->is_debug && (!looks_local || piece->kind == PIECE_COMMUNAL);
 }
 
 static void begin_section(MapWriter *map)

@@ -73,6 +73,7 @@ static int read_contents(Context *cx, int file, const HostStatus *status, Bytes 
 
 static int open_in_any_case(Context *cx, Input *input, int *file)
 {
+    input->path = match_known_case(cx, input->path);
     int error = cx->host->open(cx->host, input->path, HOST_READ, 0, file);
 
     if (error != ENOENT)

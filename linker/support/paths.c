@@ -196,6 +196,14 @@ const char *match_case(Context *cx, const char *path)
     return matched;
 }
 
+const char *match_known_case(Context *cx, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    Bytes folder = {(const uint8_t *)path, slash ? (size_t)(slash + 1 - path) : 0};
+
+    return names_find(&cx->folders, folder) ? match_case(cx, path) : path;
+}
+
 const char *find_path(Context *cx, const char *typed, HostStatus *status)
 {
     const char *path = host_spelling(cx, typed);

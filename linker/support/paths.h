@@ -33,6 +33,9 @@ const char *host_spelling(Context *cx, const char *typed);
  * Two entries that differ only in case, neither as typed, are a fatal error. */
 const char *match_case(Context *cx, const char *path);
 
+/* match_case, but only if the folder has been listed already, which saves a failing call for each further name. */
+const char *match_known_case(Context *cx, const char *path);
+
 /* The host's path of the file or folder that exists under this name, or NULL. */
 const char *find_path(Context *cx, const char *typed, HostStatus *status);
 

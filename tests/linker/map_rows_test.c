@@ -1,0 +1,58 @@
+/* The map's rows, which are made a buffer at a time. */
+#include "tests/support/tools.h"
+
+enum { PUBLICS = 3000 };
+
+/* Lengths from 5 to 250 take every way of copying a name, and put the buffer's end at ever different places. */
+static const char *public_name(Arena *arena, unsigned number)
+{
+    Buffer name = {.arena = arena};
+
+    put_format(&name, "p%04u", number);
+    put_repeated(&name, 'x', number % 7 ? number % 14 : number % 246);
+    return buffer_string(&name);
+}
+
+static void a_map_of_many_buffers_has_every_row_in_order(void **state)
+{
+    MemoryHost *m = *state;
+    TestObject object = object_begin(m->arena, "a");
+    unsigned segment = object_segment(&object, (TestSegment){.name = "S", .class_name = "C", .length = PUBLICS});
+    Buffer wanted = {.arena = m->arena};
+
+    for (unsigned i = 0; i < PUBLICS; i++)
+        object_public(&object, public_name(m->arena, i), 0, segment, PUBLICS - 1 - i);
+    memory_put(m, "a.obj", object_end(&object));
+    assert_silent(m, "link a,a.bin,a.map/map/tiny");
+
+    put_string(&wanted, "\r\n Start  Stop   Length Name                   Class\r\n"
+                        " 00000H 00BB7H 00BB8H S                      C\r\n"
+                        "\r\n  Address         Publics by Name\r\n\r\n");
+    for (unsigned i = 0; i < PUBLICS; i++)
+        put_format(&wanted, " 0000:%04X       %s\r\n", PUBLICS - 1 - i, public_name(m->arena, i));
+    put_string(&wanted, "\r\n  Address         Publics by Value\r\n\r\n");
+    for (unsigned i = 0; i < PUBLICS; i++)
+        put_format(&wanted, " 0000:%04X       %s\r\n", i, public_name(m->arena, PUBLICS - 1 - i));
+    assert_same_bytes(memory_bytes(m, "a.map"), buffer_bytes(&wanted));
+}
+
+static void a_name_cannot_forge_a_row_or_act_on_a_terminal(void **state)
+{
+    MemoryHost *m = *state;
+
+    put_module(m, "a.obj", "a\r\nforged b\033[2J c\n a_rather_long_name\033c", "");
+    assert_silent(m, "link a,a.bin,a.map/map/tiny");
+    assert_contains(memory_text(m, "a.map"), " a??forged\r\n");
+    assert_contains(memory_text(m, "a.map"), " b?[2J\r\n");
+    assert_contains(memory_text(m, "a.map"), " c?\r\n");
+    assert_contains(memory_text(m, "a.map"), " a_rather_long_name?c\r\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        host_test(a_map_of_many_buffers_has_every_row_in_order),
+        host_test(a_name_cannot_forge_a_row_or_act_on_a_terminal),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
