@@ -60,6 +60,8 @@ struct Host {
     void (*hold_signals)(Host *host, bool hold);
     /* Replaces this process by the program of that name that is installed beside it. Returns only on failure. */
     int (*hand_over)(Host *host, const char *program, char *const *arguments);
+
+    bool has_drives; /* "C:" in a path means something to the system */
 };
 
 Host native_host(void);

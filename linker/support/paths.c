@@ -87,6 +87,9 @@ const char *host_spelling(Context *cx, const char *typed)
         variable[sizeof variable - 2] = (char)ascii_upper((uint8_t)typed[0]);
         const char *root = cx->host->variable(cx->host, variable);
         const char *rest = typed + 2 + strspn(typed + 2, "/\\");
+        /* "C:name" becomes "C:./name", so that a file's folder always ends at a '/'. */
+        if (!root && cx->host->has_drives)
+            root = format_string(cx->arena, "%.2s%s", typed, rest == typed + 2 ? "./" : "/");
         typed = join_path(cx, root ? root : "", rest);
     }
     if (!strchr(typed, '\\'))

@@ -26,7 +26,7 @@ bool names_device(const char *typed, const char *device);
 /* `folder` may lack its last separator, or be empty. */
 const char *join_path(Context *cx, const char *folder, const char *name);
 
-/* The name with its drive replaced and '/' as the separator, but in the case it was typed in. */
+/* The name with '/' as the separator and any drive as the host needs it, but in the case it was typed in. */
 const char *host_spelling(Context *cx, const char *typed);
 
 /* Respells each part of a host path as the file system has it. Parts that do not exist stay as they are.

@@ -46,6 +46,16 @@ static void a_drive_is_its_variable_or_the_current_folder(Context *cx)
     assert_string_equal(host_spelling(cx, "..\\X.obj"), "../X.obj");
 }
 
+static void a_host_with_drives_keeps_those_that_have_no_variable(Context *cx)
+{
+    cx->host->has_drives = true;
+    memory_set_variable(host_of(cx), "MZLINK_DRIVE_C", "E:\\dos");
+    assert_string_equal(host_spelling(cx, "c:\\lib\\x.lib"), "E:/dos/lib/x.lib");
+    assert_string_equal(host_spelling(cx, "D:\\lib\\x.lib"), "D:/lib/x.lib");
+    assert_string_equal(host_spelling(cx, "d:x.lib"), "d:./x.lib");
+    assert_string_equal(host_spelling(cx, "D:"), "D:./");
+}
+
 static void finds_each_part_in_any_case_and_lists_a_folder_once(Context *cx)
 {
     MemoryHost *m = host_of(cx);
@@ -89,6 +99,7 @@ int main(void)
         context_test(splits_at_either_separator_and_the_last_dot),
         context_test(fills_in_the_missing_parts),
         context_test(a_drive_is_its_variable_or_the_current_folder),
+        context_test(a_host_with_drives_keeps_those_that_have_no_variable),
         context_test(finds_each_part_in_any_case_and_lists_a_folder_once),
         context_test(the_exact_spelling_wins_and_no_other_is_guessed),
         context_test(a_folder_that_cannot_be_listed_is_not_taken_for_empty),
