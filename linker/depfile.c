@@ -3,29 +3,40 @@
 
 #include "linker/support/paths.h"
 
-/* Make has no way to quote some characters, and would read them as syntax or even as a command. */
+/* Make has no way to quote some characters, and would read them as syntax or even as a command. At the end of a name
+ * ')' makes an archive member, and '&' a group of targets. */
 static void put_path(Linker *lk, Buffer *out, const char *path, bool is_target)
 {
     size_t length = strlen(path);
 
-    if (strpbrk(path, "\n\r\t;=|") || path[length - 1] == ')')
+    if (strpbrk(path, "\n\r\t;=|") || strchr(")&", path[length - 1]))
         FATAL(lk->cx, MSG_CANNOT_WRITE, lk->options->dependency_file, "make cannot express the file name '%s'", path);
-    for (; *path; path++) {
-        if (strchr(" #:*?[", *path) || (*path == '%' && is_target))
+    for (size_t at = 0; at < length; at++) {
+        bool ends_drive = lk->cx->host->has_drives && at == 1 && path[at] == ':';
+        if ((strchr(" #:*?[", path[at]) && !ends_drive) || (path[at] == '%' && is_target))
             put_byte(out, '\\');
-        else if (*path == '$')
+        else if (path[at] == '$')
             put_byte(out, '$');
-        put_byte(out, (uint8_t)*path);
+        put_byte(out, (uint8_t)path[at]);
     }
 }
 
-/* Each input also gets an empty rule, so that make carries on when one is deleted. */
+/* The program replaces a file whose name differs only in case, and keeps that name. */
+static const char *program_path(Context *cx, const char *typed)
+{
+    HostStatus status;
+    const char *found = find_path(cx, typed, &status);
+
+    return found ? found : match_case(cx, host_spelling(cx, typed));
+}
+
+/* Every name is spelt as on the disk. Each input also gets an empty rule, so that make carries on if it is deleted. */
 Bytes make_depfile(Linker *lk)
 {
-    const Context *cx = lk->cx;
+    Context *cx = lk->cx;
     Buffer out = {.arena = lk->arena};
 
-    put_path(lk, &out, host_spelling(lk->cx, lk->options->program_name), true);
+    put_path(lk, &out, program_path(cx, lk->options->program_name), true);
     put_byte(&out, ':');
     for (size_t i = 0; i < cx->inputs.count; i++) {
         put_string(&out, " \\\n  ");
