@@ -1,0 +1,73 @@
+#!/bin/bash
+# Holds the manual pages and the completion below a prefix against the programs' --help.
+# usage: help.sh PREFIX
+set -eu
+PATH=$1/bin:$PATH
+# shellcheck source=linker/packaging/completion.sh
+. "$1/share/bash-completion/completions/mzlink"
+
+fail() {
+    echo "$0: $*" >&2
+    exit 1
+}
+
+words() {
+    tr -s ' ' '\n' | sort -u
+}
+
+# usage: page_has_help PAGE COMMAND...
+page_has_help() {
+    local text missing
+    text=$(groff -man -Tascii -P-cbou -ww -rLL=2000n "$1" 2>&1)
+    ! grep -E 'warning:|@HELP|@VERSION@' <<<"$text" || fail "$1 is faulty"
+    missing=$(comm -13 <(words <<<"$text") <("${@:2}" --help | words))
+    [[ -z $missing ]] || fail "$1 lacks: $missing"
+}
+
+# Prints what is offered for the last word.
+offers() {
+    COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+    "_$1" "$1"
+    printf '%s\n' "${COMPREPLY[@]}"
+}
+
+# usage: completes 'WORDS OFFERED' WORD...
+completes() {
+    local offered
+    offered=$(offers "${@:2}" | xargs)
+    [[ $offered == "$1" ]] || fail "'${*:2}' offers '$offered', not '$1'"
+}
+
+# Every option of the help is offered, and every one offered is known. The tools' own names can only come first.
+offers_its_options() {
+    local option offered answer
+    offered=$(offers "$@" --)
+    for option in $("$@" --help | grep -oE -- '^  --[a-z-]+'); do
+        grep -qxE -- "$option=?" <<<"$offered" || fail "'$*' does not offer $option"
+    done
+    for option in $offered; do
+        answer=$("$@" "${option/%=/=1}" --help 2>&1 || true)
+        [[ $answer != *"is not an option"* ]] || fail "'$*' offers $option, which it does not have"
+    done
+}
+
+for tool in '' --lib --exe2bin --tlink; do
+    page_has_help "$1/share/man/man1/mzlink.1" mzlink $tool
+    offers_its_options mzlink $tool
+done
+page_has_help "$1/share/man/man1/mzinspect.1" mzinspect
+
+completes --dependency-file= mzlink a.obj --dep
+completes --stack= mzlink --sta
+completes --check mzlink a+b --che
+completes --tlink mzlink --tl
+completes '' mzlink a.obj --tl
+completes --base= mzlink --exe2bin --b
+completes link-3.65 mzlink --compat =
+completes L4021 mzlink --no-warn = L4021
+completes '' mzlink -o out
+completes 'where why' mzinspect wh
+completes '--json --load' mzinspect where x.map --
+completes 'elf ghidra bochs' mzinspect symbols x.map --format ''
+completes L2029 mzinspect --explain L2029
+completes '' mzinspect dump ''
