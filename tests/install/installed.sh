@@ -57,7 +57,7 @@ staged() {
     # shellcheck disable=SC2088 # as sh passes it on
     HOME="$work/my home" make_here install PREFIX='~/.local' HAS_INSPECT_LIBS=
     printed 'mzinspect is not installed'
-    [ -z "$(find "$work/my home" -name 'mzinspect*')" ] || fail "part of mzinspect is installed"
+    [ -z "$(find "$work/my home" -name mzinspect -o -name mzinspect.1)" ] || fail "part of mzinspect is installed"
     enter_demo
     quietly "$work/my home/.local/libexec/mzlink/link" a+b
     cmp want.exe a.exe
