@@ -1,0 +1,18 @@
+# `make windows-test [CASES=layout/]` runs mzlink.exe under Wine. It is not part of `make test`.
+WINE_PACKAGES := wine wine64 bsdutils
+WINE_RUNNER := $(BUILD)/sanitized/tests/install/wine_cases
+
+.PHONY: windows-test windows-test-run
+windows-test:
+	@$(if $(PACKAGES),.ci/packages.sh $(sort $(BUILD_PACKAGES) $(TEST_PACKAGES) $(WINDOWS_PACKAGES) $(WINE_PACKAGES)))
+	@$(MAKE) --no-print-directory windows-test-run
+
+windows-test-run: windows mzlink $(WINE_RUNNER)
+	@tests/install/wine.sh $(abspath $(BUILD)) \
+	    $(foreach case,$(wildcard fixtures/*/*/case.json),$(if $(findstring $(or $(CASES),/),$(case)),$(case)))
+
+# The archives' variables are set in a file that is read after this one.
+.SECONDEXPANSION:
+$(WINE_RUNNER): $(WINE_RUNNER).o $(call objects,sanitized,tests/fixtures/case.c tests/fixtures/expect.c) \
+	$$(SUPPORT_ARCHIVE) $$(CORE_ARCHIVE)
+	$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson
