@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 MAINTAINER ?= Mzlink maintainers <maintainers@users.noreply.mzlink.example>
 
 INSTALLED_PROGRAMS := mzlink $(if $(HAS_INSPECT_LIBS),mzinspect)
-INSTALLED_DOCS := $(wildcard README.md CHANGELOG.md docs/*.md docs/*.png docs/*.svg docs/example/*.* docs/example/Makefile)
+INSTALLED_DOCS := $(wildcard README.md CHANGELOG.md docs/*.md docs/images/* $(addprefix docs/example/,*.asm *.txt Makefile))
 DEB_PACKAGES := dpkg-dev binutils
 
 .PHONY: install uninstall man dist deb deb-file

@@ -110,7 +110,7 @@ console() {
     printed 'Object Modules'
     cmp want.exe π.exe
     sleep 8 | refused 'нет.obj' env -u TERM timeout 60 script -qec "link 'нет;'" /dev/null
-    cp "$work/log" /tmp/install-console.log
+    printed "$(printf '\033[31merror')"
 }
 
 no_checker() {
