@@ -59,10 +59,17 @@ static bool read_library_module(MapReader *r, Bytes line)
     return true;
 }
 
+/* The entries come in the order of the list by name, so a search is seldom needed. */
+static MapSymbol *referenced_symbol(MapReader *r, Bytes name)
+{
+    MapSymbol *next = r->references < r->map->symbols.count ? r->map->symbols.items[r->references] : NULL;
+    return next && bytes_equal(next->name, name) ? next : map_symbol_spelled(r->map, name);
+}
+
 static bool read_reference(MapReader *r, Bytes line)
 {
     if (is_entry(r)) {
-        r->symbol = map_symbol_spelled(r->map, map_text(r, line));
+        r->symbol = referenced_symbol(r, map_text(r, line));
         r->references++;
         r->awaits_row = true;
         return true;

@@ -90,7 +90,7 @@ typedef struct {
     MapAddress entry;
     uint32_t size, last_overlay;
 
-    /* In the order of the file. */
+    /* In the order of the file, but symbols by address. */
     VECTOR(MapSegment *) segments;
     VECTOR(MapGroup *) groups;
     VECTOR(MapSymbol *) symbols;

@@ -63,6 +63,23 @@ static MapSegment *segment_of(const Map *map, const MapSymbol *symbol, const boo
     return ends_the_one_before ? before : last;
 }
 
+/* They are moved as well as sorted: every later pass goes by address, and on a large map would wait for memory. */
+static void order_symbols(Map *map)
+{
+    size_t count = map->symbols.count;
+    SortEntry *order = new_sort_entries(map->cx->arena, count);
+    MapSymbol *moved = NEW_ARRAY(map->cx->arena, MapSymbol, count);
+
+    for (size_t i = 0; i < count; i++)
+        order[i].key = map->symbols.items[i]->span.place;
+    sort_by_key(order, order + count, count);
+    for (size_t i = 0; i < count; i++)
+        moved[i] = *map->symbols.items[order[i].item];
+    for (size_t i = 0; i < count; i++)
+        map->symbols.items[i] = &moved[i];
+    map->exact_names = NAME_TABLE(map->cx->arena, MapIndexEntry, false);
+}
+
 static void place_symbols(Map *map)
 {
     bool *is_group_frame = NEW_ARRAY(map->cx->arena, bool, MAX_MAP_NUMBER / MZ_PARAGRAPH + 1);
@@ -74,7 +91,6 @@ static void place_symbols(Map *map)
     for (size_t i = 0; i < map->symbols.count; i++)
         if (map->symbols.items[i]->kind == MAP_RELOCATABLE)
             placed->items[placed->count++] = &map->symbols.items[i]->span;
-    sort_spans(map->cx->arena, placed);
 
     size_t kept = 0;
     for (size_t i = 0; i < placed->count; i++) {
@@ -171,6 +187,7 @@ void resolve_map(Map *map)
 {
     place_segments(map);
     measure_pieces(map);
+    order_symbols(map);
     place_symbols(map);
     measure_symbols(map);
     measure_lines(map);

@@ -126,11 +126,11 @@ static void symbols_writes_lists_at_the_load_address(void **state)
     memory_put_text(m, "a.map", replaced(m, use_map(m, "full.map"), "_count", "my count"));
     assert_int_equal(inspect(m, "symbols a.map --format ghidra --load 1000 -o a.txt"), 0);
     assert_string_equal(memory_text(m, "a.txt"),
-                        "_buffer 0x100B0 l\nmy_count 0x100A0 l\n_greeting 0x10090 l\n"
-                        "_helper 0x10040 f\n_main 0x10000 f\n_putc 0x10080 f\n_puts 0x10060 f\n");
+                        "_main 0x10000 f\n_helper 0x10040 f\n_puts 0x10060 f\n_putc 0x10080 f\n"
+                        "_greeting 0x10090 l\nmy_count 0x100A0 l\n_buffer 0x100B0 l\n");
     use_map(m, "tlink.map");
     assert_int_equal(inspect(m, "symbols a.map --format bochs --load 0x20 -o a.txt"), 0);
-    assert_string_equal(memory_text(m, "a.txt"), "0x00270 COUNT\n0x00240 HELPER\n0x00200 MAIN\n0xB80A0 ROW2\n");
+    assert_string_equal(memory_text(m, "a.txt"), "0x00200 MAIN\n0x00240 HELPER\n0x00270 COUNT\n0xB80A0 ROW2\n");
     assert_refused(m, "symbols a.map --format elf -o a.map", "would overwrite the input");
 }
 
