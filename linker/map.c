@@ -165,8 +165,7 @@ Output make_map(Linker *lk)
 {
     const Options *options = lk->options;
     MapWriter map = {.lk = lk, .stream = NEW(lk->arena, MapStream), .out = {.arena = lk->arena}};
-    SymbolSpan publics = options->map_publics ? select_symbols(lk, is_listed) : (SymbolSpan){0};
-    SymbolSpan by_name = !options->map_omits_names || options->map_details ? in_name_order(lk, publics) : publics;
+    PublicLists publics = options->map_publics ? list_publics(lk, is_listed) : (PublicLists){0};
 
     buffer_reserve(&map.out, HEADINGS_SIZE + SEGMENT_ROW_SIZE * lk->segments.count);
     if (options->stack_size)
@@ -176,9 +175,9 @@ Output make_map(Linker *lk)
     put_segments(lk, &map.out);
     put_groups(lk, &map.out);
     if (options->map_publics && !options->map_omits_names)
-        end_with_publics(&map, "Name", by_name);
+        end_with_publics(&map, "Name", publics.by_name);
     if (options->map_publics)
-        end_with_publics(&map, "Value", in_value_order(lk, publics));
+        end_with_publics(&map, "Value", publics.by_value);
     for (size_t i = 0; i < lk->modules.count; i++) {
         if (options->map_lines)
             put_line_numbers(&map, lk->modules.items[i]);
@@ -187,7 +186,7 @@ Output make_map(Linker *lk)
     }
     put_unresolved(&map);
     show_totals(lk, &map.out);
-    put_map_details(lk, &map.out, by_name);
+    put_map_details(lk, &map.out, publics.by_name);
     map.stream->parts[map.parts].text = buffer_bytes(&map.out);
     prepare_map_stream(lk, map.stream);
     return (Output){.name = options->map_name,

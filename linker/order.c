@@ -3,9 +3,9 @@
 
 #include "linker/ties.h"
 
-SymbolSpan select_symbols(const Linker *lk, bool (*is_wanted)(const Symbol *))
+static SymbolSpan select_into(const Linker *lk, SymbolFilter *is_wanted, void *room)
 {
-    SymbolSpan selected = {NEW_ARRAY(lk->arena, Symbol *, lk->symbols.count), 0};
+    SymbolSpan selected = {room, 0};
 
     for (uint32_t number = 0; number < lk->symbols.count; number++) {
         Symbol *symbol = symbol_number(lk, number);
@@ -13,6 +13,11 @@ SymbolSpan select_symbols(const Linker *lk, bool (*is_wanted)(const Symbol *))
             selected.items[selected.count++] = symbol;
     }
     return selected;
+}
+
+SymbolSpan select_symbols(const Linker *lk, SymbolFilter *is_wanted)
+{
+    return select_into(lk, is_wanted, NEW_ARRAY(lk->arena, Symbol *, lk->symbols.count));
 }
 
 static uint8_t link_hash(const Name *name)
@@ -71,10 +76,10 @@ static Bytes name_of(const void *symbols, uint32_t item)
     return name_bytes(&((Symbol *const *)symbols)[item]->name);
 }
 
-SymbolSpan in_name_order(const Linker *lk, SymbolSpan symbols)
+static SymbolSpan in_name_order(const Linker *lk, SymbolSpan symbols, SortEntry *entries)
 {
-    SortEntry *entries = new_sort_entries(lk->arena, symbols.count);
-
+    for (uint32_t i = 0; i < symbols.count; i++)
+        entries[i].item = i;
     sort_by_text(entries, entries + symbols.count, symbols.count, name_of, symbols.items, SORT_MASKED);
     return gather_with_ties_broken(lk, symbols, entries);
 }
@@ -120,17 +125,15 @@ static int compare_with_overlays(const void *symbols, uint32_t first, uint32_t s
     return (a_key > b_key) - (a_key < b_key);
 }
 
-SymbolSpan in_value_order(const Linker *lk, SymbolSpan symbols)
+static SymbolSpan in_value_order(const Linker *lk, SymbolSpan symbols, SortEntry *entries)
 {
     size_t count = symbols.count;
     SortEntry *by_hash = lk->overlay_count ? sort_by_hash(lk, symbols) : NULL;
 
     if (by_hash && sort_as_link_does(by_hash, count, compare_with_overlays, symbols.items))
         return gather(symbols, by_hash);
-    SortEntry *entries = new_sort_entries(lk->arena, count);
-
-    for (size_t i = 0; i < count; i++)
-        entries[i].key = value_key(symbols.items[i]);
+    for (uint32_t i = 0; i < count; i++)
+        entries[i] = (SortEntry){value_key(symbols.items[i]), i};
     sort_by_key(entries, entries + count, count);
     for (uint32_t start = 0, end = 1; start < count; start = end++) {
         while (end < count && entries[end].key == entries[start].key)
@@ -141,4 +144,14 @@ SymbolSpan in_value_order(const Linker *lk, SymbolSpan symbols)
             order_by_frame(symbols, entries + start, entries + count, end - start, start);
     }
     return gather_with_ties_broken(lk, symbols, entries);
+}
+
+/* Fresh memory costs about as much as sorting does, so three arrays serve both sorts. The first holds the selection.
+ * The sort by name uses the other two and ends in the last, which leaves the first two for the sort by value. */
+PublicLists list_publics(const Linker *lk, SymbolFilter *is_wanted)
+{
+    SortEntry *arrays = NEW_ARRAY(lk->arena, SortEntry, 3 * (size_t)lk->symbols.count);
+    SymbolSpan by_name = in_name_order(lk, select_into(lk, is_wanted, arrays), arrays + lk->symbols.count);
+
+    return (PublicLists){by_name, in_value_order(lk, by_name, arrays)};
 }

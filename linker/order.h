@@ -4,12 +4,17 @@
 
 #include "linker/model.h"
 
-/* In the order their names were first met. */
-SymbolSpan select_symbols(const Linker *lk, bool (*is_wanted)(const Symbol *));
+typedef bool SymbolFilter(const Symbol *symbol);
 
-/* Each gives a new list. */
+/* In the order their names were first met. */
+SymbolSpan select_symbols(const Linker *lk, SymbolFilter *is_wanted);
+
 SymbolSpan in_hash_order(const Linker *lk, SymbolSpan symbols);
-SymbolSpan in_name_order(const Linker *lk, SymbolSpan symbols);
-SymbolSpan in_value_order(const Linker *lk, SymbolSpan symbols);
+
+typedef struct {
+    SymbolSpan by_name, by_value;
+} PublicLists;
+
+PublicLists list_publics(const Linker *lk, SymbolFilter *is_wanted);
 
 #endif
