@@ -32,6 +32,8 @@ static void put_module_line(Buffer *out, const char *lead, const Module *module)
 static void put_segment_pieces(Buffer *out, const Segment *segment)
 {
     put_name_line(out, " Segment ", name_bytes(segment->name));
+    if (segment->group)
+        put_name_line(out, "   in ", name_bytes(&segment->group->name));
     for (const Piece *piece = segment->pieces; piece; piece = piece->next) {
         if (!piece->is_live)
             continue;

@@ -32,6 +32,14 @@ static bool read_contribution(MapReader *r, Bytes line)
     }
     if (scan_detail(r, &line, "for "))
         return true;
+    if (scan_detail(r, &line, "in ")) {
+        if (r->segment && !r->line_is_open) {
+            r->segment->group = map_group(r, line);
+            r->segment->group->estimated = false;
+            r->map->lists_members = true;
+        }
+        return true;
+    }
     if (!scan_marked_hex(&line, &span.place) || !scan_marked_hex(&line, &span.size))
         return false;
     MapModule *module = whole_module(r, line);

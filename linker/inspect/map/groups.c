@@ -80,7 +80,8 @@ static void take_in(MapGroup *group, const MapSegment *segment)
 void estimate_groups(Map *map)
 {
     Estimate e = {.map = map, .by_frame = NAME_TABLE(map->cx->arena, MapIndexEntry, false)};
-    bool lists_members = map->dialect == MAP_OF_WLINK || (map->dialect == MAP_OF_TLINK && !map->hides_groups);
+    bool lists_members =
+        map->lists_members || map->dialect == MAP_OF_WLINK || (map->dialect == MAP_OF_TLINK && !map->hides_groups);
 
     for (size_t i = 0; i < map->groups.count; i++)
         frame_entry(&e, frame_of(map->groups.items[i]->span.place))->thing = map->groups.items[i];

@@ -86,7 +86,8 @@ typedef struct {
     const char *path;
     MapDialect dialect;
     bool is_cut, has_publics, has_references, has_entry;
-    bool hides_groups; /* LINK 1, and TLINK without /s */
+    bool lists_members; /* of groups, in Contributions */
+    bool hides_groups;  /* LINK 1, and TLINK without /s */
     MapAddress entry;
     uint32_t size, last_overlay;
 

@@ -85,7 +85,7 @@ static void size_shows_shares_and_room(void **state)
     const char *text = answer(m, 0, "size a.map");
     assert_contains(text, "944 0.1% .................... 654416\n");
     assert_contains(text, "By class\nBytes Share Name\n512 54.2% ###########......... STACK\n");
-    assert_contains(text, "800 1.2% .................... 64736 DGROUP estimated\n");
+    assert_contains(text, "800 1.2% .................... 64736 DGROUP\n");
     assert_contains(text, "48 0.1% .................... 65488 LIB_TEXT CODE -\n");
     assert_contains(text, "304 32.2% ######.............. B.OBJ(b.c)\n");
     assert_contains(text, "256 27.1% #####............... _buffer _BSS B.OBJ(b.c)\n");
