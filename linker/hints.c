@@ -98,15 +98,10 @@ static Bytes loose_stem(Bytes name)
 
 static void gather_dictionary(Hints *hints, const Library *library)
 {
-    for (uint16_t block = 0; block < library->contents.dictionary_blocks; block++) {
-        for (unsigned bucket = 0; bucket < OMF_DICTIONARY_BUCKETS; bucket++) {
-            OmfDictionaryEntry entry;
-            if (omf_dictionary_entry(&library->contents, block, bucket, &entry) == OMF_OK && entry.name.size > 0 &&
-                entry.name.data[entry.name.size - 1] != '!')
-                PUSH(hints->lk->arena, hints->candidates,
-                     (Candidate){.name = from_omf(entry.name), .library = library->file});
-        }
-    }
+    uint32_t place = 0;
+
+    for (OmfBytes name; omf_next_dictionary_symbol(&library->contents, &place, &name);)
+        PUSH(hints->lk->arena, hints->candidates, (Candidate){.name = from_omf(name), .library = library->file});
 }
 
 Hints *gather_hints(Linker *lk)

@@ -3,9 +3,11 @@
 
 #include "linker/identify.h"
 #include "linker/loading.h"
+#include "linker/passes.h"
 #include "linker/places.h"
 #include "linker/support/input.h"
 #include "linker/support/paths.h"
+#include "omf/dictionary.h"
 
 typedef struct {
     Name name;
@@ -134,4 +136,35 @@ bool find_library(Linker *lk, Library *library, unsigned number)
     library->is_missing = true;
     report_missing(lk, library, &folders);
     return false;
+}
+
+typedef struct {
+    Name name;
+    const File *library;
+} LibrarySymbol;
+
+static void warn_of_duplicate(Linker *lk, Bytes name, const File *library, const File *earlier_library)
+{
+    const Symbol *symbol = names_find(&lk->symbols, name);
+    bool is_in_object =
+        symbol && symbol->kind >= SYMBOL_DEFINED && symbol->module && !symbol->module->file->is_searched;
+
+    if ((is_in_object || earlier_library) && !count_if_hidden(lk->cx, MSG_LIBRARY_DUPLICATE))
+        report(lk->cx, MSG_LIBRARY_DUPLICATE, library->path, "'%s' is also defined in %s",
+               escaped_string(lk->arena, name), is_in_object ? module_text(lk, symbol->module) : earlier_library->path);
+}
+
+void warn_of_library_duplicates(Linker *lk)
+{
+    NameTable seen = NAME_TABLE(lk->arena, LibrarySymbol, !lk->options->exact_case);
+
+    for (size_t i = 0; lk->options->warn_of_library_duplicates && i < lk->libraries.count; i++) {
+        const Library *library = lk->libraries.items[i];
+        uint32_t place = 0;
+        for (OmfBytes name; library->file && omf_next_dictionary_symbol(&library->contents, &place, &name);) {
+            LibrarySymbol *entry = names_intern(&seen, from_omf(name));
+            warn_of_duplicate(lk, from_omf(name), library->file, entry->library);
+            entry->library = entry->library ? entry->library : library->file;
+        }
+    }
 }

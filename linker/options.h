@@ -19,7 +19,7 @@ typedef struct {
     const char *map_name, *dependency_file; /* NULL for none */
 
     bool exact_case;
-    bool no_default_libraries, no_extended_dictionary;
+    bool no_default_libraries, no_extended_dictionary, warn_of_library_duplicates;
     Strings ignored_libraries;
 
     bool dosseg, no_dosseg_nulls;

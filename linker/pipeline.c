@@ -13,6 +13,7 @@ static void run_passes(Linker *lk, CheckPass *check)
     search_libraries(lk);
 
     /* From here on, no module is added. */
+    warn_of_library_duplicates(lk);
     judge_redefinitions(lk);
     allocate_communals(lk);
     add_overlay_segments(lk);

@@ -54,6 +54,20 @@ OmfError omf_dictionary_entry(const OmfLibrary *library, uint16_t block, unsigne
     return c.error ? OMF_BAD_DICTIONARY : OMF_OK;
 }
 
+bool omf_next_dictionary_symbol(const OmfLibrary *library, uint32_t *place, OmfBytes *name)
+{
+    while (*place < (uint32_t)library->dictionary_blocks * OMF_DICTIONARY_BUCKETS) {
+        OmfDictionaryEntry entry;
+        OmfError error = omf_dictionary_entry(library, (uint16_t)(*place / OMF_DICTIONARY_BUCKETS),
+                                              *place % OMF_DICTIONARY_BUCKETS, &entry);
+        ++*place;
+        *name = entry.name;
+        if (!error && name->size > 0 && name->data[name->size - 1] != '!')
+            return true;
+    }
+    return false;
+}
+
 static bool same_name(OmfBytes a, OmfBytes b, bool exact_case)
 {
     if (a.size != b.size)

@@ -26,6 +26,10 @@ typedef struct {
 OmfProbe omf_dictionary_probe(OmfBytes name, uint16_t blocks);
 
 OmfError omf_dictionary_entry(const OmfLibrary *library, uint16_t block, unsigned bucket, OmfDictionaryEntry *out);
+
+/* Goes through the symbols, passing over module names and damaged entries. `*place` starts at 0. */
+bool omf_next_dictionary_symbol(const OmfLibrary *library, uint32_t *place, OmfBytes *name);
+
 OmfError omf_dictionary_find(const OmfLibrary *library, OmfBytes name, bool exact_case, OmfLookup *out);
 
 #endif

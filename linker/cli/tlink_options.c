@@ -18,6 +18,7 @@ const char tlink_help[] = "Links OMF objects and libraries into a DOS program, w
                           "  /e, /E                ignore, or use, extended dictionaries\n"
                           "  /i                    write uninitialised segments too\n"
                           "  /P[=N]                let neighbouring code segments share a frame\n"
+                          "  /d                    warn of symbols that a library defines again\n"
                           "  /k                    do not warn of a missing stack\n"
                           "\n"
                           "The options of 'link --help' that start with -- work too.\n";
@@ -26,6 +27,7 @@ enum {
     NO_EFFECT,
     HELP,
     EXACT_CASE,
+    DUPLICATES,
     NO_EXTENDED,
     EXTENDED,
     UNINITIALISED,
@@ -52,7 +54,7 @@ static const struct {
     {"?", HELP},
     {"3", NO_EFFECT},
     {"c", EXACT_CASE},
-    {"d", NO_EFFECT},
+    {"d", DUPLICATES},
     {"e", NO_EXTENDED},
     {"E", EXTENDED},
     {"i", UNINITIALISED},
@@ -162,6 +164,7 @@ static void apply_switch(Context *cx, TlinkSettings *settings, uint32_t id, bool
     } switches[] = {
         {&settings->link.wants_help, HELP, true},
         {&o->exact_case, EXACT_CASE, on},
+        {&o->warn_of_library_duplicates, DUPLICATES, on},
         {&o->no_extended_dictionary, NO_EXTENDED, on},
         {&o->no_extended_dictionary, EXTENDED, !on},
         {&o->write_uninitialised, UNINITIALISED, on},

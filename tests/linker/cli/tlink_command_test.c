@@ -28,6 +28,21 @@ static void assert_same_link(MemoryHost *m, const char *tlink, const char *link)
     assert_same_bytes(memory_bytes(m, "o.map"), memory_bytes(m, "want.map"));
 }
 
+static void d_warns_of_symbols_defined_again(void **state)
+{
+    MemoryHost *m = prepare(state);
+
+    put_module(m, "p.obj", "unused shared", "");
+    put_module(m, "q.obj", "shared b", "");
+    assert_silent(m, "lib first+p");
+    assert_silent(m, "lib second+q");
+    assert_silent(m, "tlink a+b,o,,first second");
+    assert_says(m, "tlink /d a+b,o,,first second", 0,
+                "second.lib: warning L4915: 'shared' is also defined in first.lib");
+    assert_contains(printed_errors(m), "second.lib: warning L4915: 'b' is also defined in b.obj");
+    assert_null(strstr(printed_errors(m), "unused"));
+}
+
 static void matches_link(void **state)
 {
     static const char *const cases[][2] = {
@@ -103,6 +118,7 @@ static void names_what_it_does_not_do(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        host_test(d_warns_of_symbols_defined_again),
         host_test(matches_link),
         host_test(reads_its_configuration_before_the_command),
         host_test(writes_a_com_file_or_the_uninitialised_end),
