@@ -29,7 +29,7 @@ static bool is_file(Context *cx, const char *typed)
 
     /* Nearly every command has a '+' or ',', and listing the folder for each would slow all links down. */
     if (strpbrk(typed, "+,;") && !strchr(typed, ' '))
-        return cx->host->look_up(cx->host, host_spelling(cx, typed), true, &status) == 0 && status.kind != HOST_FOLDER;
+        return path_exists(cx, host_spelling(cx, typed), &status) && status.kind != HOST_FOLDER;
     return find_path(cx, typed, &status) && status.kind != HOST_FOLDER;
 }
 

@@ -100,6 +100,22 @@ const char *host_spelling(Context *cx, const char *typed)
     return path;
 }
 
+/* What exists decides how a command is read, so a failing disk must not pass for "no". */
+static bool says_no_such_path(int error)
+{
+    return error == ENOENT || error == ENOTDIR || error == EACCES || error == ENAMETOOLONG || error == ELOOP ||
+           error == EINVAL;
+}
+
+bool path_exists(Context *cx, const char *path, HostStatus *status)
+{
+    int error = cx->host->look_up(cx->host, *path ? path : ".", true, status);
+
+    if (error && !says_no_such_path(error))
+        FATAL(cx, MSG_CANNOT_READ, path, "cannot look for the file: %s", strerror(error));
+    return !error;
+}
+
 typedef struct Spelling Spelling;
 struct Spelling {
     Spelling *other;
@@ -140,7 +156,7 @@ static const Folder *list_folder(Context *cx, Bytes path)
     folder = names_intern(&cx->folders, bytes_of(text));
     folder->entries = NAME_TABLE(cx->arena, FolderEntry, true);
     int error = cx->host->list(cx->host, *text ? text : ".", add_folder_entry, folder);
-    if (error && error != ENOENT && error != ENOTDIR && error != EACCES && error != ENAMETOOLONG)
+    if (error && !says_no_such_path(error))
         FATAL(cx, MSG_CANNOT_READ, *text ? text : ".", "cannot list the folder: %s", strerror(error));
     return folder;
 }
@@ -174,8 +190,11 @@ static bool respell(Context *cx, char *path, size_t size)
     while (start > 0 && path[start - 1] != '/')
         start--;
     Bytes folder = {(const uint8_t *)path, start};
-    bool known = start <= 1 || (cx->folders.arena && names_find(&cx->folders, folder)) ||
-                 cx->host->look_up(cx->host, string_of(cx->arena, folder), true, &status) == 0;
+    char after_folder = path[start];
+    path[start] = 0; /* a copy for each part would cost the square of the path's length */
+    bool known =
+        start <= 1 || (cx->folders.arena && names_find(&cx->folders, folder)) || path_exists(cx, path, &status);
+    path[start] = after_folder;
     if (!known && !respell(cx, path, start - 1))
         return false;
     if (start == size)
@@ -210,15 +229,11 @@ const char *match_known_case(Context *cx, const char *path)
 const char *find_path(Context *cx, const char *typed, HostStatus *status)
 {
     const char *path = host_spelling(cx, typed);
-    int error = cx->host->look_up(cx->host, *path ? path : ".", true, status);
 
-    if (error == ENOENT) {
-        const char *matched = match_case(cx, path);
-        if (strcmp(matched, path) != 0)
-            error = cx->host->look_up(cx->host, matched, true, status);
-        path = matched;
-    }
-    return error ? NULL : path;
+    if (path_exists(cx, path, status))
+        return path;
+    const char *matched = match_case(cx, path);
+    return strcmp(matched, path) != 0 && path_exists(cx, matched, status) ? matched : NULL;
 }
 
 void split_folder_list(Context *cx, const char *list, Strings *folders)

@@ -36,6 +36,9 @@ const char *match_case(Context *cx, const char *path);
 /* match_case, but only if the folder has been listed already, which saves a failing call for each further name. */
 const char *match_known_case(Context *cx, const char *path);
 
+/* For a host path, just as it is spelled. A failure that leaves the question open is a fatal error. */
+bool path_exists(Context *cx, const char *path, HostStatus *status);
+
 /* The host's path of the file or folder that exists under this name, or NULL. */
 const char *find_path(Context *cx, const char *typed, HostStatus *status);
 
