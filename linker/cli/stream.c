@@ -8,8 +8,17 @@
 
 typedef enum { FROM_ARGUMENT, FROM_ANSWER, FROM_FILE } Source;
 
+enum { MAX_COMMAND_SIZE = 16 << 20 };
+
+static _Noreturn void refuse_length(Context *cx)
+{
+    FATAL(cx, MSG_INPUT_TOO_LARGE, NULL, "the command passes the limit of %d MB", MAX_COMMAND_SIZE >> 20);
+}
+
 static void add_char(CommandStream *stream, unsigned c)
 {
+    if (stream->text.count == MAX_COMMAND_SIZE)
+        refuse_length(stream->cx);
     PUSH(stream->cx->arena, stream->text, (uint16_t)c);
     stream->has_semicolon |= c == ';';
 }
@@ -155,8 +164,8 @@ static bool read_more(Context *cx, Console *console)
 
     if (console->at_end || console->is_replay)
         return false;
-    if (console->answers.size >= MAX_INPUT_SIZE)
-        FATAL(cx, MSG_INPUT_TOO_LARGE, NULL, "the answers reach the size limit of %d MB", MAX_INPUT_SIZE >> 20);
+    if (console->answers.size > MAX_COMMAND_SIZE)
+        refuse_length(cx);
     int error = cx->host->read(cx->host, HOST_STDIN, buffer_extend(&console->answers, STEP), STEP, &size);
     console->answers.size -= STEP - size;
     if (error && error != EINTR && error != EBADF)

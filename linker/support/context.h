@@ -44,6 +44,7 @@ typedef struct {
     uint32_t errors;
 
     VECTOR(InputFile) inputs; /* every file read */
+    size_t input_size;        /* of them all */
     NameTable folders;        /* listings, for names typed in another case */
     int open_file;            /* closed if the arena gives out while it is being read; else -1 */
 } Context;

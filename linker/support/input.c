@@ -103,6 +103,10 @@ int read_input(Context *cx, const char *typed, Input *out)
 
     if (error == EFBIG)
         refuse_size(cx, out->path);
+    cx->input_size += out->bytes.size;
+    if (cx->input_size > MAX_TOTAL_INPUT_SIZE)
+        FATAL(cx, MSG_INPUT_TOO_LARGE, out->path, "with this file, the inputs pass the limit of %d MB in all",
+              MAX_TOTAL_INPUT_SIZE >> 20);
     if (!error && status.kind == HOST_FILE)
         PUSH(cx->arena, cx->inputs, (InputFile){.path = out->path, .device = status.device, .inode = status.inode});
     return error ? error : close_error;

@@ -4,7 +4,7 @@
 
 #include "linker/support/context.h"
 
-enum { MAX_INPUT_SIZE = 64 << 20 };
+enum { MAX_INPUT_SIZE = 64 << 20, MAX_TOTAL_INPUT_SIZE = 160 << 20 };
 
 typedef struct {
     const char *path; /* as the host has it; after a failure, as it was tried */
@@ -12,7 +12,7 @@ typedef struct {
 } Input;
 
 /* Finds the file as paths.h describes, and adds it to `cx->inputs`. Gives 0 or an errno value, for the caller to word.
- * A file past MAX_INPUT_SIZE is a fatal error. */
+ * Passing either limit is a fatal error. */
 int read_input(Context *cx, const char *typed, Input *out);
 
 /* True for the errors that say that there is no such file, rather than that it cannot be read. */
