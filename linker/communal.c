@@ -61,10 +61,6 @@ static Piece *add_huge_storage(Linker *lk, Symbol *symbol, const Communal *commu
 {
     Piece *first = NULL;
 
-    if (communal->size > ADDRESS_LIMIT)
-        FATAL(lk->cx, MSG_PROGRAM_TOO_LARGE, module_text(lk, symbol->module),
-              "the array '%s' needs %llu bytes, past the limit of 1 MB that a DOS program can address",
-              symbol_text(lk, symbol), (unsigned long long)communal->size);
     *start = SEGMENT_LIMIT % communal->element_size % SEGMENT_LIMIT;
     for (uint64_t left = communal->size; left > 0;) {
         uint64_t taken = MIN(left, SEGMENT_LIMIT - *start);
@@ -91,6 +87,18 @@ static Segment *far_room(Linker *lk, Segment *segment, uint64_t size)
     return segment;
 }
 
+/* Checked this early, since a few bytes of an object can ask for many segments. Gives the new total. */
+static uint64_t count_huge_storage(Linker *lk, const Symbol *symbol, uint64_t total)
+{
+    uint64_t size = symbol->communal->size;
+
+    if (size > ADDRESS_LIMIT - total)
+        FATAL(lk->cx, MSG_PROGRAM_TOO_LARGE, module_text(lk, symbol->module),
+              "the array '%s' needs %llu bytes, past the limit of 1 MB that a DOS program can address%s",
+              symbol_text(lk, symbol), (unsigned long long)size, total ? ", with the other huge arrays" : "");
+    return total + size;
+}
+
 static bool is_communal(const Symbol *symbol)
 {
     return symbol->kind == SYMBOL_COMMUNAL;
@@ -102,6 +110,7 @@ void allocate_communals(Linker *lk)
         return;
     Segment *near = linker_segment(lk, "c_common", "BSS", OMF_COMBINE_PUBLIC);
     Segment *far = NULL;
+    uint64_t huge_total = 0;
     Group *dgroup = find_dgroup(lk);
     SymbolSpan communals = in_hash_order(lk, select_symbols(lk, is_communal));
 
@@ -119,6 +128,7 @@ void allocate_communals(Linker *lk)
             far = far_room(lk, far, communal->size);
             definition.piece = add_storage(lk, far, symbol, communal->size);
         } else {
+            huge_total = count_huge_storage(lk, symbol, huge_total);
             definition.piece = add_huge_storage(lk, symbol, communal, &definition.offset);
         }
         set_definition(symbol, &definition);
