@@ -3,9 +3,6 @@
 
 #include "linker/support/paths.h"
 
-/* No path has this many folders and options together; past it, slashes are not tried one by one. */
-enum { MAX_READINGS = 64 };
-
 typedef struct {
     Context *cx;
     const DosOptionTable *table;
@@ -65,6 +62,15 @@ static size_t list_ends(const Question *q, size_t *ends)
         if (q->text.data[at] == '/')
             ends[count++] = at;
     return count;
+}
+
+/* Gives the first of the `valid` ends that is worth trying: no name goes on below a folder that is missing. */
+static size_t longest_possible(const Question *q, const size_t *ends, size_t valid)
+{
+    for (size_t i = valid - 1; valid > 2 && i > 0; i--)
+        if (!has_folder(q, ends[i - 1]))
+            return i;
+    return 0;
 }
 
 static SplitItem reading_at(const Question *q, size_t end)
@@ -138,7 +144,7 @@ SplitItem split_item(Context *cx, const DosOptionTable *table, const Item *item,
         return reading_at(&q, 0);
     while (valid < count && !find_faulty_option(&q, ends[valid], &faulty))
         valid++;
-    for (size_t i = 0; i < valid && !found.shorter_name; i++) {
+    for (size_t i = longest_possible(&q, ends, valid); i < valid && !found.shorter_name; i++) {
         if (!fits_as_name(&q, ends[i]))
             continue;
         if (found.name)
@@ -151,30 +157,38 @@ SplitItem split_item(Context *cx, const DosOptionTable *table, const Item *item,
     return found.name ? found : likeliest_reading(&q, ends, count, valid);
 }
 
-static bool uses_folder(Context *cx, const char *path, Bytes folder)
+static void note_folders(Context *cx, NameTable *folders, const char *typed)
 {
-    return bytes_start_with_folded(bytes_of(host_spelling(cx, path)), folder);
+    const char *path = host_spelling(cx, typed);
+    size_t depth = 0;
+
+    for (const char *slash = strchr(path, '/'); slash && depth++ < MAX_READINGS; slash = strchr(slash + 1, '/'))
+        names_intern(folders, (Bytes){(const uint8_t *)path, (size_t)(slash + 1 - path)});
 }
 
-static bool is_folder_used(Context *cx, const char *name, const SplitItem *items, size_t count,
-                           const Strings *other_paths)
+static NameTable folders_used(Context *cx, const SplitItem *items, size_t count, const Strings *other_paths)
 {
-    Bytes folder = split_path(host_spelling(cx, name)).folder;
+    NameTable folders = NAME_TABLE(cx->arena, Name, true);
 
     for (size_t i = 0; i < count; i++)
-        if (!items[i].shorter_name && uses_folder(cx, items[i].name, folder))
-            return true;
+        if (!items[i].shorter_name)
+            note_folders(cx, &folders, items[i].name);
     for (size_t i = 0; other_paths && i < other_paths->count; i++)
-        if (uses_folder(cx, other_paths->items[i], folder))
-            return true;
-    return false;
+        note_folders(cx, &folders, other_paths->items[i]);
+    return folders;
 }
 
 void settle_readings(Context *cx, const SplitItem *items, size_t count, const Strings *other_paths)
 {
+    NameTable folders = {0};
+
     for (size_t i = 0; i < count; i++) {
         const SplitItem *item = &items[i];
-        if (!item->shorter_name || is_folder_used(cx, item->name, items, count, other_paths))
+        if (!item->shorter_name)
+            continue;
+        if (!folders.arena)
+            folders = folders_used(cx, items, count, other_paths);
+        if (names_find(&folders, split_path(host_spelling(cx, item->name)).folder))
             continue;
         const char *options = item->name + strlen(item->shorter_name);
         Diagnostic *d = report(cx, MSG_TWO_READINGS, NULL, "'%s' could be a path, or the name '%s' and the option '%s'",

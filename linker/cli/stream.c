@@ -42,22 +42,24 @@ static bool is_file(Context *cx, const char *typed)
     return find_path(cx, typed, &status) && status.kind != HOST_FOLDER;
 }
 
-/* The name after an '@' ends at a '/' too, unless the longer path exists. Gives the length that it takes up. */
-static size_t response_file_name(Context *cx, Bytes text, const char **name)
+/* The name after an '@' ends at a blank or a '/' too, unless the longer path exists. Gives the length that it takes up.
+ * `may_be_all` says that the rest of the line is worth trying. */
+static size_t response_file_name(Context *cx, Bytes text, bool may_be_all, const char **name)
 {
     size_t size = span_until(text, "+,; \t");
+    size_t tries_left = memchr(text.data, '/', size) ? MAX_READINGS : 0;
 
     if (text.size > 0 && text.data[0] == '"') {
         size = span_until(bytes_after(text, 1), "\"");
         *name = string_of(cx->arena, (Bytes){text.data + 1, size});
         return MIN(size + 2, text.size);
     }
-    *name = string_of(cx->arena, text);
-    if (size < text.size && is_file(cx, *name))
+    if (size < text.size && may_be_all && is_file(cx, *name = string_of(cx->arena, text)))
         return text.size;
-    for (size_t end = size; memchr(text.data, '/', size) && end > 0; end--) {
+    for (size_t end = size; tries_left > 0 && end > 0; end--) {
         if (end < size && text.data[end] != '/')
             continue;
+        tries_left--;
         *name = string_of(cx->arena, (Bytes){text.data, end});
         if (is_file(cx, *name))
             return end;
@@ -68,11 +70,12 @@ static size_t response_file_name(Context *cx, Bytes text, const char **name)
 
 static void add_text(CommandStream *stream, Bytes text, Source source, const char *place);
 
-static size_t add_response_file(CommandStream *stream, Bytes after_at)
+static size_t add_response_file(CommandStream *stream, Bytes line, size_t at)
 {
+    Bytes after_at = bytes_after(line, at + 1);
     Context *cx = stream->cx;
     const char *name = NULL;
-    size_t size = response_file_name(cx, after_at, &name);
+    size_t size = response_file_name(cx, after_at, at == 0 || span_until(after_at, "@") == after_at.size, &name);
     Input input;
     int error = read_input(cx, name, &input);
 
@@ -87,7 +90,7 @@ static size_t add_response_file(CommandStream *stream, Bytes after_at)
         add_char(stream, '@');
         text = bytes_after(text, 1);
     }
-    for (Bytes line, rest = text; !stream->has_semicolon && next_line(&rest, &line);) {
+    for (Bytes rest = text; !stream->has_semicolon && next_line(&rest, &line);) {
         add_text(stream, line, FROM_FILE, input.path);
         if (line.data + line.size < text.data + text.size)
             add_char(stream, '\n');
@@ -99,12 +102,16 @@ static size_t add_response_file(CommandStream *stream, Bytes after_at)
 static void add_text(CommandStream *stream, Bytes text, Source source, const char *place)
 {
     bool is_quoted = false;
+    bool keeps_semicolon = false; /* to the end of the word */
 
     for (size_t at = 0; at < text.size && !stream->has_semicolon; at++) {
         uint8_t c = text.data[at];
+        if (c == ';' && !keeps_semicolon && !is_quoted && stream->keeps_semicolon)
+            keeps_semicolon = stream->keeps_semicolon((Bytes){text.data, at});
+        keeps_semicolon &= c > ' ' && c != ',';
         if (c == '"')
             is_quoted = !is_quoted && source != FROM_ARGUMENT;
-        else if (c == ';' && stream->keeps_semicolon && stream->keeps_semicolon((Bytes){text.data, at}))
+        else if (c == ';' && keeps_semicolon)
             add_char(stream, c | QUOTED);
         else if (is_quoted || c != '@')
             add_char(stream, is_quoted ? c | QUOTED : c);
@@ -112,7 +119,7 @@ static void add_text(CommandStream *stream, Bytes text, Source source, const cha
             FATAL(stream->cx, MSG_NESTED_RESPONSE, place,
                   "a response file cannot name another; put a file name that has an '@' in double quotes");
         else
-            at += add_response_file(stream, bytes_after(text, at + 1));
+            at += add_response_file(stream, text, at);
     }
     if (is_quoted)
         FATAL(stream->cx, MSG_RESPONSE_FILE, place, "a double quote is not closed in '%s'",
@@ -174,6 +181,14 @@ static bool read_more(Context *cx, Console *console)
     return !console->at_end;
 }
 
+/* Moves `*at` up to the first line end. A CR is known to be all of one only once what follows it has come. */
+static bool has_line_end(const Buffer *answers, size_t *at)
+{
+    *at += span_until(bytes_after(buffer_bytes(answers), *at), "\r\n");
+    size_t left = answers->size - *at;
+    return left > 2 || (left > 0 && memchr(answers->data + *at, '\n', left));
+}
+
 const char *ask(Context *cx, Console *console, const char *prompt)
 {
     const Buffer *answers = &console->answers;
@@ -182,11 +197,8 @@ const char *ask(Context *cx, Console *console, const char *prompt)
 
     if (!console->is_replay && !console->at_end && cx->host->is_terminal(cx->host, HOST_STDIN))
         print(cx, bytes_of(escaped_string(cx->arena, bytes_of(prompt))));
-    while (searched == answers->size || !memchr(answers->data + searched, '\n', answers->size - searched)) {
-        searched = answers->size;
-        if (!read_more(cx, console))
-            break;
-    }
+    while (!(answers->size > 0 && has_line_end(answers, &searched)) && read_more(cx, console))
+        continue;
     if (console->used == answers->size)
         return NULL;
     Bytes rest = bytes_after(buffer_bytes(answers), console->used);

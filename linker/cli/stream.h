@@ -8,6 +8,9 @@
 /* A character is a byte, perhaps with QUOTED added: then it separates nothing. Every kind of line end is '\n'. */
 enum { END_OF_COMMAND = -1, QUOTED = 0x100 };
 
+/* No path has this many folders and options together; past it, slashes are not tried one by one. */
+enum { MAX_READINGS = 64 };
+
 /* Standard input. Answers are kept, so that they can be given again to the program that `--check` hands over to. */
 typedef struct {
     Buffer answers;
