@@ -11,7 +11,7 @@
 
 typedef struct {
     Name name;
-    bool is_listed;
+    bool is_listed, is_ignored;
 } ListedLibrary;
 
 static Bytes without_folder(const char *typed)
@@ -19,24 +19,28 @@ static Bytes without_folder(const char *typed)
     return bytes_after(bytes_of(typed), split_path(typed).folder.size);
 }
 
-static bool is_ignored(const Linker *lk, const char *name)
+static ListedLibrary *entry_for(Linker *lk, Bytes name)
 {
+    NameTable *names = &lk->loading->library_names;
     const Strings *ignored = &lk->options->ignored_libraries;
 
-    for (size_t i = 0; i < ignored->count; i++)
-        if (bytes_equal_folded(without_folder(ignored->items[i]), without_folder(name)))
-            return true;
-    return lk->options->no_default_libraries;
+    if (!names->arena) {
+        *names = NAME_TABLE(lk->arena, ListedLibrary, true);
+        for (size_t i = 0; i < ignored->count; i++)
+            ((ListedLibrary *)names_intern(names, without_folder(ignored->items[i])))->is_ignored = true;
+    }
+    return names_intern(names, name);
+}
+
+static bool is_ignored(Linker *lk, const char *name)
+{
+    return lk->options->no_default_libraries || entry_for(lk, without_folder(name))->is_ignored;
 }
 
 /* Gives true the first time. */
 static bool enter_name(Linker *lk, Bytes name)
 {
-    NameTable *names = &lk->loading->library_names;
-
-    if (!names->arena)
-        *names = NAME_TABLE(lk->arena, ListedLibrary, true);
-    ListedLibrary *entry = names_intern(names, name);
+    ListedLibrary *entry = entry_for(lk, name);
     bool is_new = !entry->is_listed;
     entry->is_listed = true;
     return is_new;

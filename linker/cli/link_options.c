@@ -291,7 +291,7 @@ bool take_link_argument(Arguments *arguments, void *link_settings)
 void take_library(Context *cx, Options *options, const char *typed)
 {
     if (names_folder(typed))
-        PUSH(cx->arena, options->library_folders, typed);
+        add_folder(cx, &options->library_folders, typed);
     else if (*typed && !names_device(typed, "NUL"))
         PUSH(cx->arena, options->libraries, complete_name(cx, typed, bytes_of(""), ".lib"));
 }

@@ -236,13 +236,20 @@ const char *find_path(Context *cx, const char *typed, HostStatus *status)
     return strcmp(matched, path) != 0 && path_exists(cx, matched, status) ? matched : NULL;
 }
 
+void add_folder(Context *cx, Strings *folders, const char *folder)
+{
+    if (folders->count >= MAX_FOLDERS)
+        FATAL(cx, MSG_TOO_MANY_LIBRARIES, folder, "more than the limit of %d folders are named to search", MAX_FOLDERS);
+    PUSH(cx->arena, *folders, folder);
+}
+
 void split_folder_list(Context *cx, const char *list, Strings *folders)
 {
     while (*list) {
         size_t drive = starts_with_drive(list) ? 2 : 0;
         size_t size = drive + strcspn(list + drive, ";:");
         if (size > 0)
-            PUSH(cx->arena, *folders, string_of(cx->arena, (Bytes){(const uint8_t *)list, size}));
+            add_folder(cx, folders, string_of(cx->arena, (Bytes){(const uint8_t *)list, size}));
         list += size + (list[size] != 0);
     }
 }

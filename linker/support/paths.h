@@ -42,6 +42,10 @@ bool path_exists(Context *cx, const char *path, HostStatus *status);
 /* The host's path of the file or folder that exists under this name, or NULL. */
 const char *find_path(Context *cx, const char *typed, HostStatus *status);
 
+/* Every name is tried in every folder of a search list, so their number has a limit. */
+enum { MAX_FOLDERS = 256 };
+void add_folder(Context *cx, Strings *folders, const char *folder);
+
 /* Appends the folders in a variable such as LIB. It is split at ';', and at ':' where that follows no drive letter. */
 void split_folder_list(Context *cx, const char *list, Strings *folders);
 
