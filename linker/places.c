@@ -3,10 +3,17 @@
 
 #include "linker/support/sort.h"
 
+typedef struct {
+    const LineRun *run;
+    OmfLine line;
+} PlacedLine;
+
 struct PlaceIndex {
     Symbol **symbols;
     uint32_t *starts; /* of each piece's run of `symbols`, by piece number */
     uint32_t piece_count;
+    VECTOR(PlacedLine) lines;
+    SortEntry *line_order; /* by piece number, which is the key, and then by offset; NULL until a line is asked for */
 };
 
 const char *name_text(const Linker *lk, const Name *name)
@@ -64,11 +71,16 @@ static PlaceIndex *index_places(Linker *lk)
     return index;
 }
 
-SymbolSpan piece_symbols(Linker *lk, const Piece *piece)
+static PlaceIndex *place_index(Linker *lk, const Piece *piece)
 {
     if (!lk->places || piece->number >= lk->places->piece_count)
         lk->places = index_places(lk);
-    const uint32_t *start = &lk->places->starts[piece->number];
+    return lk->places;
+}
+
+SymbolSpan piece_symbols(Linker *lk, const Piece *piece)
+{
+    const uint32_t *start = &place_index(lk, piece)->starts[piece->number];
     return (SymbolSpan){lk->places->symbols + start[0], start[1] - start[0]};
 }
 
@@ -88,24 +100,56 @@ const Symbol *nearest_symbol(Linker *lk, const Piece *piece, uint32_t offset)
     return low ? symbols.items[low - 1] : NULL;
 }
 
-const char *source_place(Linker *lk, const Piece *piece, uint32_t offset)
+static void index_lines(Linker *lk, PlaceIndex *index)
 {
-    const LineRun *best_run = NULL;
-    OmfLine best = {0};
-
-    for (size_t i = 0; piece->module && i < piece->module->lines.count; i++) {
-        const LineRun *run = &piece->module->lines.items[i];
-        OmfCursor lines = run->lines;
-        for (OmfLine line; run->piece == piece && omf_next_line(&lines, &line);) {
-            if (line.offset <= offset && line.offset >= best.offset && line.number > 0) {
-                best = line;
-                best_run = run;
-            }
+    for (size_t m = 0; m < lk->modules.count; m++) {
+        const Module *module = lk->modules.items[m];
+        for (const LineRun *run = module->lines.items; run && run < module->lines.items + module->lines.count; run++) {
+            OmfCursor lines = run->lines;
+            for (OmfLine line; run->piece->module == module && omf_next_line(&lines, &line);)
+                if (line.number > 0)
+                    PUSH(lk->arena, index->lines, (PlacedLine){run, line});
         }
     }
-    if (!best_run)
+    size_t count = index->lines.count;
+    SortEntry *order = index->line_order = new_sort_entries(lk->arena, count);
+
+    for (size_t i = 0; i < count; i++)
+        order[i].key = index->lines.items[i].line.offset;
+    sort_by_key(order, order + count, count);
+    for (size_t i = 0; i < count; i++)
+        order[i].key = index->lines.items[order[i].item].run->piece->number;
+    sort_by_key(order, order + count, count);
+}
+
+/* The last line that starts at or before the offset, or NULL. */
+static const PlacedLine *nearest_line(Linker *lk, const Piece *piece, uint32_t offset)
+{
+    PlaceIndex *index = place_index(lk, piece);
+    size_t low = 0;
+
+    if (!index->line_order)
+        index_lines(lk, index);
+    for (size_t high = index->lines.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        SortEntry entry = index->line_order[middle];
+        if (entry.key == piece->number ? index->lines.items[entry.item].line.offset <= offset
+                                       : entry.key < piece->number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const SortEntry *found = low ? &index->line_order[low - 1] : NULL;
+    return found && found->key == piece->number ? &index->lines.items[found->item] : NULL;
+}
+
+const char *source_place(Linker *lk, const Piece *piece, uint32_t offset)
+{
+    const PlacedLine *found = nearest_line(lk, piece, offset);
+
+    if (!found)
         return module_text(lk, piece->module);
-    return format_string(lk->arena, "%s:%u", escaped_string(lk->arena, best_run->source_file), best.number);
+    return format_string(lk->arena, "%s:%u", escaped_string(lk->arena, found->run->source_file), found->line.number);
 }
 
 const char *offset_text(Linker *lk, const Piece *piece, uint32_t offset)
