@@ -23,14 +23,19 @@ void add_relocation(Linker *lk, Image *image, int32_t frame, uint32_t address)
 static bool is_data_in_code(const Site *site, uint32_t at)
 {
     const Block *block = site->block;
-    const Module *module = block->piece->module;
+    const PieceRange *ranges = block->piece->module->data_in_code.items;
+    uint32_t offset = block->offset + at;
+    size_t low = 0;
 
-    for (size_t i = 0; i < module->data_in_code.count; i++) {
-        const PieceRange *range = &module->data_in_code.items[i];
-        if (range->piece == block->piece && range->start <= block->offset + at && block->offset + at < range->end)
-            return true;
+    for (size_t high = block->piece->module->data_in_code.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        const PieceRange *range = &ranges[middle];
+        if (range->piece == block->piece ? range->start <= offset : range->piece->number < block->piece->number)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return block->is_data_in_code;
+    return block->is_data_in_code || (low > 0 && ranges[low - 1].piece == block->piece && offset < ranges[low - 1].end);
 }
 
 /* The opcode of the instruction whose operand starts at `at`, which may lie in an earlier block; 0 outside code. */

@@ -2,6 +2,7 @@
 #include "linker/libraries.h"
 #include "linker/loading.h"
 #include "linker/places.h"
+#include "linker/support/sort.h"
 #include "linker/symbols.h"
 #include "omf/comment.h"
 
@@ -55,6 +56,30 @@ static void read_data_in_code(Linker *lk, OmfCursor c)
         range.segment_index <= l->parts.count)
         PUSH(lk->arena, l->module->data_in_code,
              (PieceRange){l->parts.items[range.segment_index - 1], range.start, range.end});
+}
+
+void finish_comments(Linker *lk)
+{
+    Module *module = lk->loading->module;
+    const PieceRange *ranges = module->data_in_code.items;
+    size_t count = module->data_in_code.count;
+
+    if (count == 0)
+        return;
+    SortEntry *order = new_sort_entries(lk->arena, count);
+    for (size_t i = 0; i < count; i++)
+        order[i].key = ranges[i].start;
+    sort_by_key(order, order + count, count);
+    for (size_t i = 0; i < count; i++)
+        order[i].key = ranges[order[i].item].piece->number;
+    sort_by_key(order, order + count, count);
+
+    PieceRange *sorted = module->data_in_code.items = NEW_ARRAY(lk->arena, PieceRange, count);
+    for (size_t i = 0; i < count; i++) {
+        sorted[i] = ranges[order[i].item];
+        if (i > 0 && sorted[i - 1].piece == sorted[i].piece)
+            sorted[i].end = MAX(sorted[i].end, sorted[i - 1].end);
+    }
 }
 
 void read_comment(Linker *lk, OmfCursor *c)

@@ -69,6 +69,8 @@ Piece *indexed_part(Linker *lk, uint16_t index);  /* or a VIRDEF */
 Group *indexed_group(Linker *lk, uint16_t index); /* NULL for 0 */
 
 void read_comment(Linker *lk, OmfCursor *c);
+/* Sorts the module's data in code by piece and start, and makes each range reach as far as any before it. */
+void finish_comments(Linker *lk);
 
 void read_publics(Linker *lk, OmfCursor *c, bool local);
 void read_externals(Linker *lk, OmfCursor *c, bool local);

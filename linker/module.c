@@ -241,6 +241,7 @@ static void finish_module(Linker *lk, Module *module)
 {
     Loading *l = lk->loading;
 
+    finish_comments(lk);
     finish_comdats(lk);
     finish_externals(lk);
     KEEP(lk, module->parts, l->parts);
