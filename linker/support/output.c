@@ -17,14 +17,21 @@ typedef enum {
     RENAMED,   /* it is gone, and so are they */
 } Progress;
 
-typedef struct {
+typedef struct Target Target;
+struct Target {
     const Output *output;
+    const Target *like; /* an earlier one that may be the same file */
     const char *path;
     Destination destination;
     HostStatus status;
     char *temporary, *spare; /* the spare name is the temporary one with a '~' */
     Progress progress;
-} Target;
+};
+
+typedef struct {
+    Name likeness;
+    const Target *last;
+} LikeTargets;
 
 static _Noreturn void fail(Context *cx, const Target *target, int error)
 {
@@ -117,20 +124,35 @@ static bool same_file(Context *cx, const Target *a, const Target *b)
     return first.device == second.device && first.inode == second.inode;
 }
 
-static void refuse_clashes(Context *cx, const Target *targets, size_t last)
+/* What two targets that are one file have in common. */
+static Bytes likeness(const Target *target)
 {
-    const Target *target = &targets[last];
+    return target->destination == TO_OLD_FILE ? (Bytes){(const uint8_t *)&target->status.inode, sizeof(uint64_t)}
+                                              : bytes_of(target->path + folder_of(target->path).size);
+}
 
-    for (size_t i = 0; target->destination == TO_OLD_FILE && i < cx->inputs.count; i++) {
-        const InputFile *input = &cx->inputs.items[i];
-        if (!input->replaceable && input->device == target->status.device && input->inode == target->status.inode)
-            FATAL(cx, MSG_OUTPUT_CLASH, target->path, "the %s would overwrite the input '%s'", target->output->role,
-                  input->path);
+/* Through a table, since the librarian can copy out thousands of modules. */
+static void refuse_clashes(Context *cx, Target *targets, size_t count)
+{
+    NameTable table = NAME_TABLE(cx->arena, LikeTargets, true);
+
+    for (Target *target = targets; target < targets + count; target++) {
+        LikeTargets *like = names_intern(&table, likeness(target));
+        for (const Target *other = target->like = like->last; other; other = other->like)
+            if (same_file(cx, other, target))
+                FATAL(cx, MSG_OUTPUT_CLASH, target->path, "the %s and the %s '%s' are one file", target->output->role,
+                      other->output->role, other->path);
+        like->last = target;
     }
-    for (size_t i = 0; i < last; i++)
-        if (same_file(cx, &targets[i], target))
-            FATAL(cx, MSG_OUTPUT_CLASH, target->path, "the %s and the %s '%s' are one file", target->output->role,
-                  targets[i].output->role, targets[i].path);
+    for (size_t i = 0; i < cx->inputs.count; i++) {
+        const InputFile *input = &cx->inputs.items[i];
+        const LikeTargets *like = names_find(&table, (Bytes){(const uint8_t *)&input->inode, sizeof input->inode});
+        for (const Target *target = like && !input->replaceable ? like->last : NULL; target; target = target->like)
+            if (target->destination == TO_OLD_FILE && input->device == target->status.device &&
+                input->inode == target->status.inode)
+                FATAL(cx, MSG_OUTPUT_CLASH, target->path, "the %s would overwrite the input '%s'", target->output->role,
+                      input->path);
+    }
 }
 
 static int write_parts(Host *host, int file, const Output *output)
@@ -275,10 +297,10 @@ void write_outputs(Context *cx, const Output *outputs, size_t count)
     for (size_t i = 0; i < count; i++) {
         targets[i].output = &outputs[i];
         locate(cx, &targets[i]);
-        refuse_clashes(cx, targets, i);
         targets[i].temporary = temporary_name(cx, &targets[i], process, i);
         targets[i].spare = join_strings(cx->arena, targets[i].temporary, "~");
     }
+    refuse_clashes(cx, targets, count);
     /* A pipe may block or break, so streams come first, while no file has been touched. */
     for (size_t i = 0; i < count; i++)
         write_stream(cx, &targets[i]);
