@@ -1,0 +1,1 @@
+$(BUILD)/sanitized/tests/faults/real_disk_test: | programs

@@ -1,0 +1,183 @@
+/* What each fuzzer starts from, and which options it varies. */
+#include "linker/support/paths.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/support/command.h"
+
+#include <stdlib.h>
+
+static bool is_plain_link(const Job *fixture)
+{
+    return runs_tool(fixture, "link") && !strstr(fixture->command, "--check") && !strchr(fixture->command, '@') &&
+           fixture->input.size == 0;
+}
+
+/* The first file with that extension that the fixture writes when given these options. */
+static Bytes output_of(Arena *arena, const Job *fixture, const char *options, const char *extension)
+{
+    Job job = with_options(arena, *fixture, options);
+    MemoryHost *m = host_for_job(&job);
+    JobFiles before = all_files(m);
+    Bytes found = {0};
+
+    run_command(m, job.command);
+    JobFiles after = all_files(m);
+    JobFiles written = changed_files(m->arena, &before, &after);
+    for (size_t i = 0; i < written.count && !found.size; i++) {
+        Bytes bytes = written.items[i].bytes;
+        if (has_extension(written.items[i].name, extension))
+            found = (Bytes){arena_copy(arena, bytes.data, bytes.size), bytes.size};
+    }
+    free_memory_host(m);
+    return found;
+}
+
+/* Takes the commands in turn, so that each meets many files without every file being kept many times. */
+static void add_seed(Arena *arena, Jobs *seeds, const char *const *commands, size_t count, JobFile a, JobFile b)
+{
+    Job job = {.command = commands[seeds->count % count]};
+
+    PUSH(arena, job.files, a);
+    if (b.name && strstr(job.command, b.name))
+        PUSH(arena, job.files, b);
+    if (a.bytes.size > 0)
+        PUSH(arena, *seeds, job);
+}
+
+/* "a+b+c,out" becomes "a+(b)+(c),out". */
+static const char *with_overlays(Arena *arena, const char *command)
+{
+    Buffer out = {.arena = arena};
+    bool is_open = false;
+
+    for (; *command && !strchr(",;/", *command); command++) {
+        if (*command == '+')
+            put_string(&out, is_open ? ")+(" : "+(");
+        else
+            put_byte(&out, (uint8_t)*command);
+        is_open |= *command == '+';
+    }
+    return is_open ? format_string(arena, "%s)%s", buffer_string(&out), command) : NULL;
+}
+
+static void seed_link(Arena *arena, const Job *fixture, Jobs *seeds)
+{
+    Job overlaid = *fixture;
+
+    if (!is_plain_link(fixture))
+        return;
+    PUSH(arena, *seeds, *fixture);
+    overlaid.command = strchr(fixture->command, '(') ? NULL : with_overlays(arena, fixture->command);
+    if (overlaid.command)
+        PUSH(arena, *seeds, with_options(arena, overlaid, "--force"));
+}
+
+static void seed_check(Arena *arena, const Job *fixture, Jobs *seeds)
+{
+    if (is_plain_link(fixture))
+        PUSH(arena, *seeds, with_options(arena, *fixture, "--check"));
+    else if (strstr(fixture->command, "--check"))
+        PUSH(arena, *seeds, *fixture);
+}
+
+static void seed_command(Arena *arena, const Job *fixture, Jobs *seeds)
+{
+    static const char *const forms[] = {"tlink /m /l /s",    "mzlink -o bin/x --map=x -L lib -l a", "mzlink --tlink /t",
+                                        "exe2bin --base=70", "link --no-warn=L4021 --stack=0x80",   "mzlink --lib"};
+    const char *arguments = fixture->command + strcspn(fixture->command, " ");
+    Job job = *fixture;
+
+    PUSH(arena, *seeds, job);
+    job.command = join_strings(arena, forms[seeds->count / 3 % COUNT_OF(forms)], arguments);
+    PUSH(arena, *seeds, job);
+    job.command = format_string(arena, "%.*s @bin/r", (int)strcspn(job.command, " "), job.command);
+    PUSH(arena, job.files, (JobFile){"bin/r", bytes_of(arguments)});
+    PUSH(arena, *seeds, job);
+}
+
+static void seed_librarian(Arena *arena, const Job *fixture, Jobs *seeds)
+{
+    static const char *const on_objects[] = {"lib new +a.obj,new.lst;", "lib new +a.obj+b.obj,new.lst;"};
+    static const char *const on_libraries[] = {"lib old,old.lst;",      "lib old +b.obj,old.lst;", "lib new +old.lib;",
+                                               "lib old -+b.obj,,new;", "lib old *a *b;",          "lib old -*a;"};
+
+    if (runs_tool(fixture, "lib"))
+        PUSH(arena, *seeds, *fixture);
+    for (size_t i = 0; i < fixture->files.count; i++) {
+        JobFile file = fixture->files.items[i];
+        JobFile other = {"b.obj", fixture->files.items[(i + 1) % fixture->files.count].bytes};
+        if (has_extension(file.name, ".lib"))
+            add_seed(arena, seeds, on_libraries, COUNT_OF(on_libraries), (JobFile){"old.lib", file.bytes}, other);
+        else if (i == 0 && has_extension(file.name, ".obj"))
+            add_seed(arena, seeds, on_objects, COUNT_OF(on_objects), (JobFile){"a.obj", file.bytes}, other);
+    }
+}
+
+static void seed_exe(Arena *arena, const Job *fixture, Jobs *seeds)
+{
+    static const char *const commands[] = {"mzinspect dump a.exe", "mzinspect diff a.exe b.exe",
+                                           "exe2bin --base=70 a.exe"};
+    static const char *const options[] = {"", "--codeview", "--exepack"};
+
+    if (!is_plain_link(fixture))
+        return;
+    JobFile plain = {"b.exe", output_of(arena, fixture, "", ".exe")};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        add_seed(arena, seeds, commands, COUNT_OF(commands),
+                 (JobFile){"a.exe", output_of(arena, fixture, options[i], ".exe")}, plain);
+
+    Job borrower = with_options(arena, *fixture, "--exepack --exepack-stub=stub");
+    JobFile stub = {"stub", output_of(arena, fixture, "--exepack", ".exe")};
+    PUSH(arena, borrower.files, stub);
+    if (stub.bytes.size > 0)
+        PUSH(arena, *seeds, borrower);
+}
+
+static void seed_map(Arena *arena, const Job *fixture, Jobs *seeds)
+{
+    static const char *const commands[] = {"mzinspect map a.map",
+                                           "mzinspect where a.map 0:0 1:10 123 start main a.asm:12",
+                                           "mzinspect size a.map",
+                                           "mzinspect why a.map a",
+                                           "mzinspect diff a.map b.map",
+                                           "mzinspect symbols a.map --format elf -o x",
+                                           "mzinspect symbols a.map --format ghidra -o x",
+                                           "mzinspect symbols a.map --format bochs --load 70 -o x",
+                                           "mzinspect report a.map -o x"};
+
+    if (!is_plain_link(fixture))
+        return;
+    JobFile plain = {"b.map", output_of(arena, fixture, "--map", ".map")};
+    JobFile full = {"a.map", output_of(arena, fixture, "/MAP:FULL/LINENUMBERS", ".map")};
+    add_seed(arena, seeds, commands, COUNT_OF(commands), full, plain);
+    add_seed(arena, seeds, commands, COUNT_OF(commands), (JobFile){"a.map", plain.bytes}, plain);
+}
+
+static void seed_dump(Arena *arena, const Job *fixture, Jobs *seeds)
+{
+    static const char *const command = "mzinspect dump a";
+
+    for (size_t i = 0; i < fixture->files.count; i++)
+        add_seed(arena, seeds, &command, 1, (JobFile){"a", fixture->files.items[i].bytes}, (JobFile){0});
+}
+
+const Fuzzer *find_fuzzer(const char *name)
+{
+    static const Fuzzer fuzzers[] = {
+        {"link", seed_link,
+         "--force --gc-sections --codeview /MAP:FULL --linenumbers --exepack --tiny --dosseg --high --dsallocate "
+         "--packcode --farcalltranslation --noignorecase --noextdictionary --nogroupassociation --stack=64 "
+         "--nopackfunctions --information --all-messages --compat=link-3.65 --trace-symbol=start --dependency-file=d "
+         "--class-order=DATA,CODE"},
+        {"command", seed_command, NULL},
+        {"librarian", seed_librarian, "--all-messages --fatal-warnings"},
+        {"exe", seed_exe, "--json"},
+        {"map", seed_map, "--json --all"},
+        {"dump", seed_dump, "--json"},
+        {"check", seed_check, "--force --gc-sections --dosseg --packcode --farcalltranslation --tiny --dsallocate"},
+    };
+
+    for (size_t i = 0; name && i < COUNT_OF(fuzzers); i++)
+        if (strcmp(fuzzers[i].name, name) == 0)
+            return &fuzzers[i];
+    abort_for("FUZZER names no fuzzer");
+}
