@@ -8,6 +8,6 @@ coverage:
 	@find $(COVERAGE) -name '*.gcda' -delete
 	@$(MAKE) --no-print-directory BUILD=$(COVERAGE) CC=gcc CFLAGS=-O0 SANITIZE='-O0 --coverage' unit \
 	    >$(COVERAGE)/log 2>&1 || { tail -n 20 $(COVERAGE)/log; exit 1; }
-	@gcov --stdout $(addprefix $(COVERAGE)/sanitized/,$(MAINS:.c=.o) $(INSPECT_SOURCES:.c=.o) $(CORE_SOURCES:.c=.o) \
-	    $(HOST_SOURCE:.c=.o)) >$(COVERAGE)/lines.txt
+	@gcov --stdout $(patsubst %.c,$(COVERAGE)/sanitized/%.o,$(sort $(MZLINK_SOURCES) $(INSPECT_SOURCES))) \
+	    >$(COVERAGE)/lines.txt 2>>$(COVERAGE)/log
 	@awk -F: -v least=$(LEAST_COVERAGE) -f tests/coverage.awk $(COVERAGE)/lines.txt
