@@ -80,30 +80,44 @@ static bool same_name(OmfBytes a, OmfBytes b, bool exact_case)
     return true;
 }
 
+/* Steps through one block, and leaves `p` at the name's bucket, at an empty one, or else where it began. */
+static OmfError search_block(const OmfLibrary *library, OmfProbe *p, OmfBytes name, bool exact_case, OmfLookup *out)
+{
+    for (unsigned buckets = 0; buckets < OMF_DICTIONARY_BUCKETS; buckets++) {
+        out->probes++;
+        if (block_at(library, p->block)[p->bucket] == 0)
+            break;
+        OmfDictionaryEntry entry;
+        if (omf_dictionary_entry(library, p->block, p->bucket, &entry))
+            return OMF_BAD_DICTIONARY;
+        if (same_name(name, entry.name, exact_case)) {
+            out->page = entry.page;
+            return omf_library_has_module(library, entry.page) ? OMF_OK : OMF_BAD_DICTIONARY;
+        }
+        p->bucket = (uint16_t)((p->bucket + p->bucket_step) % OMF_DICTIONARY_BUCKETS);
+    }
+    return OMF_OK;
+}
+
+/* In the next block, Microsoft's LIB goes on from the bucket that it had reached; Borland's TLIB starts again. */
 OmfError omf_dictionary_find(const OmfLibrary *library, OmfBytes name, bool exact_case, OmfLookup *out)
 {
     *out = (OmfLookup){0};
     if (library->dictionary_blocks == 0)
         return OMF_OK;
     OmfProbe p = omf_dictionary_probe(name, library->dictionary_blocks);
+    uint16_t first_bucket = p.bucket;
 
     for (unsigned blocks = 0; blocks < library->dictionary_blocks; blocks++) {
         const uint8_t *block = block_at(library, p.block);
-        for (unsigned buckets = 0; buckets < OMF_DICTIONARY_BUCKETS; buckets++) {
-            out->probes++;
-            if (block[p.bucket] == 0 && block[OMF_DICTIONARY_BUCKETS] != OMF_DICTIONARY_BLOCK_FULL)
-                return OMF_OK;
-            if (block[p.bucket] == 0)
-                break;
-            OmfDictionaryEntry entry;
-            if (omf_dictionary_entry(library, p.block, p.bucket, &entry))
-                return OMF_BAD_DICTIONARY;
-            if (same_name(name, entry.name, exact_case)) {
-                out->page = entry.page;
-                return omf_library_has_module(library, entry.page) ? OMF_OK : OMF_BAD_DICTIONARY;
-            }
-            p.bucket = (uint16_t)((p.bucket + p.bucket_step) % OMF_DICTIONARY_BUCKETS);
-        }
+        OmfProbe again = p;
+        bool has_moved = p.bucket != first_bucket;
+        again.bucket = first_bucket;
+        OmfError error = search_block(library, &p, name, exact_case, out);
+        if (!error && !out->page && has_moved)
+            error = search_block(library, &again, name, exact_case, out);
+        if (error || out->page || (block[p.bucket] == 0 && block[OMF_DICTIONARY_BUCKETS] != OMF_DICTIONARY_BLOCK_FULL))
+            return error;
         p.block = (uint16_t)((p.block + p.block_step) % library->dictionary_blocks);
     }
     return OMF_OK;

@@ -100,6 +100,30 @@ static void a_damaged_dictionary_is_an_error_and_a_full_one_ends(void **state)
     page_of(&sample.library, OMF_LITERAL("Q"), false, OMF_BAD_DICTIONARY);
 }
 
+/* "Q" meets another name in its own block, which is full, and lies in the other block. */
+static void finds_a_name_that_either_librarian_passed_to_the_next_block(void **state)
+{
+    uint8_t bytes[DICTIONARY + 2 * OMF_DICTIONARY_BLOCK_SIZE] = {
+        OMF_LIBHDR, 13, 0, 0, DICTIONARY >> 8, 0, 0, 2, [16] = OMF_THEADR, [48] = OMF_THEADR, [64] = OMF_LIBEND};
+    OmfProbe probe = omf_dictionary_probe(OMF_LITERAL("Q"), 2);
+    uint8_t *own = bytes + DICTIONARY + (size_t)probe.block * OMF_DICTIONARY_BLOCK_SIZE;
+    uint8_t *next = bytes + DICTIONARY + (size_t)!probe.block * OMF_DICTIONARY_BLOCK_SIZE;
+    const unsigned buckets[] = {probe.bucket, (probe.bucket + probe.bucket_step) % OMF_DICTIONARY_BUCKETS};
+    OmfLibrary library;
+
+    (void)state;
+    own[probe.bucket] = 19;
+    own[OMF_DICTIONARY_BUCKETS] = OMF_DICTIONARY_BLOCK_FULL;
+    memcpy(own + 38, "\x01R\x01", 4);
+    memcpy(next + 38, "\x01Q\x03", 4);
+    assert_int_equal(omf_open_library((OmfBytes){bytes, sizeof bytes}, &library), OMF_OK);
+    for (size_t i = 0; i < COUNT_OF(buckets); i++) {
+        next[buckets[i]] = 19;
+        assert_int_equal(page_of(&library, OMF_LITERAL("Q"), true, OMF_OK), 3);
+        next[buckets[i]] = 0;
+    }
+}
+
 static void the_extended_dictionary_lists_what_a_module_needs(void **state)
 {
     Sample sample;
@@ -165,6 +189,7 @@ int main(void)
         cmocka_unit_test(refuses_a_cut_library_or_an_impossible_page_size),
         cmocka_unit_test(finds_a_name_in_either_case_or_only_its_own),
         cmocka_unit_test(a_damaged_dictionary_is_an_error_and_a_full_one_ends),
+        cmocka_unit_test(finds_a_name_that_either_librarian_passed_to_the_next_block),
         cmocka_unit_test(the_extended_dictionary_lists_what_a_module_needs),
         cmocka_unit_test(the_hash_leads_to_every_name_that_lib_stored),
     };
