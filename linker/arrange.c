@@ -5,7 +5,7 @@
 #include "linker/support/sort.h"
 #include "linker/symbols.h"
 
-enum { CODE_ROUND, FAR_ROUND, BEGDATA_ROUND, DATA_ROUND, BSS_ROUND, STACK_ROUND };
+enum { CODE_ROUND, FAR_ROUND, BEGDATA_ROUND, DATA_ROUND, BSS_ROUND, STACK_ROUND, FAR_STACK_ROUND, FAR_HEAP_ROUND };
 
 static bool has_class(const Linker *lk, const Segment *segment, const char *name)
 {
@@ -33,9 +33,25 @@ static unsigned listed_round(const Linker *lk, const Segment *segment)
     return round;
 }
 
-static unsigned round_of(const Linker *lk, const Segment *segment)
+/* Free Pascal's far heap grows upward from ___heap. In LINK's order it would overwrite DGROUP. */
+static bool has_free_pascal_far_heap(const Linker *lk)
 {
-    return lk->options->class_order.count ? listed_round(lk, segment) : lk->dosseg ? dosseg_round(lk, segment) : 0;
+    const Symbol *heap = names_find(&lk->symbols, bytes_of("___heap"));
+    const Symbol *program = names_find(&lk->symbols, bytes_of("PASCALMAIN"));
+
+    return program && heap && heap->kind == SYMBOL_DEFINED && heap->piece->segment && !heap->piece->segment->group &&
+           has_class(lk, heap->piece->segment, "HEAP");
+}
+
+static unsigned round_of(const Linker *lk, const Segment *segment, bool heap_goes_last)
+{
+    if (lk->options->class_order.count)
+        return listed_round(lk, segment);
+    if (heap_goes_last && has_class(lk, segment, "HEAP"))
+        return FAR_HEAP_ROUND;
+    if (heap_goes_last && has_class(lk, segment, "STACK"))
+        return FAR_STACK_ROUND;
+    return lk->dosseg ? dosseg_round(lk, segment) : 0;
 }
 
 /* A round takes the classes in order of first appearance among all segments not yet placed, even later rounds'.
@@ -73,11 +89,12 @@ void order_segments(Linker *lk)
     Segments defined = lk->segments;
     unsigned *rounds = NEW_ARRAY(lk->arena, unsigned, defined.count);
     SortEntry *entries = new_sort_entries(lk->arena, defined.count);
+    bool heap_goes_last = lk->dosseg && has_free_pascal_far_heap(lk);
 
     if (lk->dosseg && !lk->options->no_dosseg_nulls)
         lk->padded_text = find_text_segment(lk);
     for (size_t i = 0; i < defined.count; i++)
-        rounds[i] = round_of(lk, defined.items[i]);
+        rounds[i] = round_of(lk, defined.items[i], heap_goes_last);
     lk->segments = (Segments){NEW_ARRAY(lk->arena, Segment *, defined.count), 0, defined.count};
     for (size_t round = 0, placed = 0; placed < defined.count; round++)
         placed += place_round(lk, &defined, rounds, (unsigned)round, entries);
