@@ -4,8 +4,10 @@
 #include "linker/falls_through.h"
 
 #include "linker/contents.h"
+#include "linker/fixup.h"
 #include "linker/loading.h"
 #include "linker/places.h"
+#include "mz/word.h"
 
 /* The operands of each 16-bit opcode. '.' none; 'b', 'w' an immediate byte or word; 'm' ModRM; 'B', 'W' ModRM and an
  * immediate; 'a' an address word; 'f' a far pointer; 'e' ENTER's three bytes; 'p' a prefix; 't' TEST's group; '?'
@@ -27,7 +29,7 @@ static const char operands[256 + 1] = "mmmmbw..mmmmbw.?"
                                       "bbbbbbbbwwfb...."
                                       "p?pp..tt......mm";
 
-enum { OPERAND_SIZE_PREFIX = 0x66, NOP = 0x90, GROUP_5 = 0xFF };
+enum { OPERAND_SIZE_PREFIX = 0x66, NOP = 0x90, GROUP_5 = 0xFF, INT_N = 0xCD, DOS_EXIT = 0x4C };
 
 typedef struct {
     size_t length; /* 0 if it cannot be told */
@@ -72,18 +74,55 @@ static Instruction measure(const uint8_t *code)
                                                   : 0};
 }
 
+/* MOV AH,4Ch or MOV AX,4Cxxh. */
+static bool selects_dos_exit(const uint8_t *code)
+{
+    return (code[0] == 0xB4 && code[1] == DOS_EXIT) || (code[0] == 0xB8 && code[2] == DOS_EXIT);
+}
+
+/* MOV AL with any source, or XOR AL,AL. */
+static bool sets_only_al(const uint8_t *code)
+{
+    return code[0] == 0xB0 || code[0] == 0xA0 || (code[0] == 0x8A && (code[1] & 0x38) == 0) ||
+           (code[0] == 0x88 && (code[1] & 0xC7) == 0xC0) || ((code[0] | 2) == 0x32 && code[1] == 0xC0);
+}
+
+/* The furthest place within the part, or at its very end, that a jump between `start` and `end` leads to. */
+static size_t furthest_landing(const uint8_t *code, size_t start, size_t end, size_t length)
+{
+    size_t furthest = 0;
+
+    for (size_t at = start; at < end;) {
+        Instruction instruction = measure(code + at);
+        at += MAX(instruction.length, 1);
+        int64_t landing = (int64_t)at + instruction.jump;
+        if (instruction.jump > 0 && landing <= (int64_t)length)
+            furthest = MAX(furthest, (size_t)landing);
+    }
+    return furthest;
+}
+
 /* Padding after the last instruction is harmless, unless a jump lands in it. */
-static bool runs_off_the_end(const uint8_t *code, uint32_t start, uint32_t length)
+static bool runs_off_the_end(const uint8_t *code, uint32_t length, SymbolSpan names)
 {
     int64_t furthest_jump = 0;
+    uint32_t start = 0;
     uint32_t code_end = length;
+    bool ah_means_exit = false;
 
+    for (size_t i = 0; i < names.count && names.items[i]->offset <= length; start = names.items[i++]->offset) {
+        int64_t landing = (int64_t)furthest_landing(code, start, names.items[i]->offset, length);
+        furthest_jump = MAX(furthest_jump, landing);
+    }
     while (code_end > start && (code[code_end - 1] == NOP || code[code_end - 1] == 0))
         code_end--;
     for (size_t at = start; at < length;) {
         Instruction instruction = measure(code + at);
         if (instruction.length == 0)
             return true;
+        ah_means_exit &= furthest_jump < (int64_t)at;
+        instruction.leaves |= code[at] == INT_N && (code[at + 1] == 0x20 || (code[at + 1] == 0x21 && ah_means_exit));
+        ah_means_exit = selects_dos_exit(code + at) || (ah_means_exit && sets_only_al(code + at));
         at += instruction.length;
         if (instruction.jump != 0)
             furthest_jump = MAX(furthest_jump, (int64_t)at + instruction.jump);
@@ -99,7 +138,7 @@ static bool is_judged(const Piece *piece)
            piece->length <= SEGMENT_LIMIT;
 }
 
-static void judge_module(Linker *lk, const Module *module, uint8_t **contents, bool *falls_through)
+static void gather_code(Linker *lk, const Module *module, uint8_t **contents)
 {
     enum { SLACK = 16 };
 
@@ -114,22 +153,54 @@ static void judge_module(Linker *lk, const Module *module, uint8_t **contents, b
         }
         copy_block(block, contents[piece->number] + block->offset);
     }
-    for (size_t i = 0; i < module->parts.count; i++) {
-        const Piece *part = module->parts.items[i];
-        if (!contents[part->number])
+}
+
+static PartShape judge_part(Linker *lk, const Piece *part, const uint8_t *code)
+{
+    SymbolSpan names = piece_symbols(lk, part);
+    uint32_t head = names.count > 0 ? names.items[0]->offset : part->length;
+
+    return (PartShape){.stops = !runs_off_the_end(code, part->length, names),
+                       .owns_start =
+                           head < part->length && (head == 0 || !runs_off_the_end(code, head, (SymbolSpan){0}))};
+}
+
+/* Named code that takes the address of what precedes it, such as its jump table, shows that to be its own. */
+static void find_own_tables(Linker *lk, const Module *module, PartShape *shapes)
+{
+    FixupReader reader = read_fixups(lk, module);
+
+    for (size_t i = 0; i < module->blocks.count; i++) {
+        const Block *block = &module->blocks.items[i];
+        const Piece *part = block->piece;
+        if (!shapes[part->number].stops || shapes[part->number].owns_start || block->is_iterated)
             continue;
-        const Symbol *last = nearest_symbol(lk, part, part->length);
-        falls_through[part->number] = runs_off_the_end(contents[part->number], last ? last->offset : 0, part->length);
+        SymbolSpan names = piece_symbols(lk, part);
+        for (OmfFixup fixup; names.count > 0 && next_fixup(&reader, block, &fixup);) {
+            OmfDatum target = fixup.reference.target;
+            shapes[part->number].owns_start |=
+                fixup.location == OMF_OFFSET16 && fixup.position + 2U <= block->size &&
+                block->offset + fixup.position > names.items[0]->offset && !datum_symbol(&reader, target) &&
+                datum_piece(&reader, target) == part &&
+                mz_word(block->bytes.data + fixup.position) + fixup.reference.displacement < names.items[0]->offset;
+        }
     }
 }
 
-const bool *find_fall_throughs(Linker *lk)
+const PartShape *find_part_shapes(Linker *lk)
 {
-    bool *falls_through = NEW_ARRAY(lk->arena, bool, lk->piece_count);
+    PartShape *shapes = NEW_ARRAY(lk->arena, PartShape, lk->piece_count);
     uint8_t **contents = NEW_ARRAY(lk->arena, uint8_t *, lk->piece_count);
 
-    memset(falls_through, true, lk->piece_count);
-    for (size_t i = 0; i < lk->modules.count; i++)
-        judge_module(lk, lk->modules.items[i], contents, falls_through);
-    return falls_through;
+    for (size_t m = 0; m < lk->modules.count; m++) {
+        const Module *module = lk->modules.items[m];
+        gather_code(lk, module, contents);
+        for (size_t i = 0; i < module->parts.count; i++) {
+            const Piece *part = module->parts.items[i];
+            if (contents[part->number])
+                shapes[part->number] = judge_part(lk, part, contents[part->number]);
+        }
+        find_own_tables(lk, module, shapes);
+    }
+    return shapes;
 }

@@ -1,10 +1,16 @@
-/* Finds the parts of code that execution may run off the end of, into whatever follows. */
+/* Tells the parts of code that stand alone from those that may be reached, or left, by position. */
 #ifndef LINKER_FALLS_THROUGH_H
 #define LINKER_FALLS_THROUGH_H
 
 #include "linker/model.h"
 
-/* By piece number. A part counts as falling through unless its last instruction is surely a return or a jump. */
-const bool *find_fall_throughs(Linker *lk);
+/* Both are false where it cannot be told. */
+typedef struct {
+    bool stops;      /* execution never runs off its end */
+    bool owns_start; /* it begins with a name, a routine or its own table, and so continues no other module's table */
+} PartShape;
+
+/* Indexed by piece number. */
+const PartShape *find_part_shapes(Linker *lk);
 
 #endif

@@ -69,21 +69,21 @@ static void doubt_comdats(Liveness *l)
     }
 }
 
-/* A part may go only if it is plainly a set of routines: it begins with a name and ends by returning or jumping. */
-static bool is_removable(Liveness *l, const Piece *piece, const bool *falls_through)
+/* A part may go only if it is plainly a set of routines: it has a name, and ends by returning or jumping. */
+static bool is_removable(Liveness *l, const Piece *piece, PartShape shape)
 {
     SymbolSpan symbols = piece_symbols(l->lk, piece);
 
     return piece->module && piece->combine != OMF_COMBINE_COMMON && piece->combine != OMF_COMBINE_STACK &&
-           !is_table(piece->segment) && !falls_through[piece->number] && symbols.count > 0 &&
-           symbols.items[0]->offset == 0 && symbols.items[symbols.count - 1]->offset < piece->length;
+           !is_table(piece->segment) && shape.stops && shape.owns_start &&
+           symbols.items[symbols.count - 1]->offset < piece->length;
 }
 
 /* Whatever may run on into a part keeps it. An empty part with a name is a marker, which leads to the next. */
 static void doubt_code(Liveness *l)
 {
     Linker *lk = l->lk;
-    const bool *falls_through = find_fall_throughs(lk);
+    const PartShape *shapes = find_part_shapes(lk);
     bool *is_led_into = NEW_ARRAY(lk->arena, bool, lk->classes.count);
     bool is_first = lk->options->flat || !lk->loading->main_module;
 
@@ -95,9 +95,9 @@ static void doubt_code(Liveness *l)
                 *led_into |= piece_symbols(lk, piece).count > 0;
                 continue;
             }
-            if (!*led_into && !is_first && is_removable(l, piece, falls_through))
+            if (!*led_into && !is_first && is_removable(l, piece, shapes[piece->number]))
                 doubt(l, piece);
-            *led_into = falls_through[piece->number];
+            *led_into = !shapes[piece->number].stops;
             is_first = false;
         }
     }
