@@ -84,7 +84,7 @@ const char *decoration_fix(Decoration reference, Decoration definition)
                             "declare the reference Syscall",
         [DECORATION_UPPER] = "declare the reference 'pascal' (PASCAL in assembly), or give the definition the caller's "
                              "language type; the two also order and pop their arguments differently",
-        [DECORATION_C] = "declare the reference 'cdecl' (C in MASM, a leading underscore in NASM)",
+        [DECORATION_C] = "declare the reference as C: 'cdecl' in a compiler, EXTERN C in MASM, or a leading underscore",
         [DECORATION_STDCALL] = "declare the reference 'stdcall', with the same arguments",
         [DECORATION_FASTCALL] = "declare the reference '_fastcall'",
         [DECORATION_WATCOM] = "declare the definition '__cdecl', or call it with Watcom's register convention and its "

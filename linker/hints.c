@@ -181,6 +181,9 @@ static void explain_namesake(const Linker *lk, Diagnostic *d, Bytes name, const 
         add_note(lk->cx, d, place, "[name-decoration] '%s', %s, is defined here, but '%s' is %s", found,
                  decoration_text(definition), wanted, decoration_text(reference));
         add_note(lk->cx, d, NULL, "%s", decoration_fix(reference, definition));
+        if (reference != DECORATION_CPP && (definition == DECORATION_NONE || definition == DECORATION_UPPER))
+            add_note(lk->cx, d, NULL, "if it is assembly that follows the caller's convention, just rename it '%s'",
+                     wanted);
     }
 }
 
@@ -247,6 +250,15 @@ static bool hint_misspelling(Hints *hints, Diagnostic *d, Bytes name)
     return best != NULL;
 }
 
+static bool hint_main(const Linker *lk, Diagnostic *d, Bytes name)
+{
+    bool is_main = matches(name, "_main") || matches(name, "main_");
+
+    if (is_main)
+        add_note(lk->cx, d, NULL, "C's start-up code calls main(); link the object that defines it");
+    return is_main;
+}
+
 static void hint_missing_library(const Linker *lk, Diagnostic *d)
 {
     for (size_t i = 0; i < lk->libraries.count; i++) {
@@ -265,6 +277,6 @@ void add_hint(Hints *hints, Diagnostic *diagnostic, const Symbol *symbol)
     Bytes name = symbol_source_name(symbol);
 
     if (!hint_import(hints, diagnostic, name) && !hint_runtime(hints->lk, diagnostic, name) &&
-        !hint_decoration(hints, diagnostic, name) && !hint_misspelling(hints, diagnostic, name))
+        !hint_decoration(hints, diagnostic, name) && !hint_main(hints->lk, diagnostic, name) && !hint_misspelling(hints, diagnostic, name))
         hint_missing_library(hints->lk, diagnostic);
 }

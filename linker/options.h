@@ -21,6 +21,7 @@ typedef struct {
     bool exact_case;
     bool no_default_libraries, no_extended_dictionary, warn_of_library_duplicates;
     Strings ignored_libraries;
+    bool allow_library_duplicates, allow_unused_externals; /* as TLINK does */
 
     bool dosseg, no_dosseg_nulls;
     Strings class_order;

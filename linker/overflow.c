@@ -56,7 +56,8 @@ COLD static bool report_far_target(const Site *site, uint32_t at, const Target *
                  symbol_text(lk, target->symbol));
     if (!group || &group->name != target->frame_name) {
         add_note(lk->cx, d, NULL,
-                 "declare the target far or outside the segment, or put its segment in the frame's group");
+                 "reach it with a far pointer or call (in MASM, move its EXTRN out of the segment), or put its "
+ "segment in the frame's group");
     } else if (lk->cx->counts[MSG_FIXUP_OVERFLOW] == 1) {
         add_note(lk->cx, d, NULL, "group '%s' spans %u bytes, more than 64K", name_text(lk, &group->name),
                  group->end - group->first->address);

@@ -90,6 +90,8 @@ void define_symbol(Linker *lk, Symbol *symbol, const Symbol *definition)
         return;
     }
     MessageId message = l->by_extended_dictionary ? MSG_DUPLICATE_FROM_DICTIONARY : MSG_DUPLICATE_SYMBOL;
+    if (lk->options->allow_library_duplicates && definition->module->file->is_searched)
+        message = MSG_LIBRARY_DUPLICATE;
     PUSH(lk->arena, l->redefinitions, (Redefinition){symbol, *definition, message});
 }
 
@@ -194,6 +196,9 @@ void report_duplicate(Linker *lk, MessageId message, const Symbol *first, const 
     else if (again->pulled_for)
         add_note(lk->cx, d, module_text(lk, again->pulled_by), "the library module is linked for '%s', needed here",
                  symbol_text(lk, again->pulled_for));
+    else if (first->module && lk->cx->counts[message] == 1)
+        add_note(lk->cx, d, NULL, "rename one, or define it once and declare it EXTRN (in C, extern) elsewhere%s",
+                 lk->options->exact_case ? "" : "; letter case tells names apart only with /NOI");
 }
 
 static bool is_same_place(const Symbol *a, const Symbol *b)
