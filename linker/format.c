@@ -83,7 +83,8 @@ static void warn_of_no_stack(Linker *lk)
     if (has_com_shape(lk))
         add_note(lk->cx, d, NULL, "the program has a COM file's shape: link with /TINY, or name the output .com");
     else if (has_extension(lk->options->program_name, ".com"))
-        add_note(lk->cx, d, NULL, "in spite of its name, the program is an EXE; /TINY says why it cannot be a COM file");
+        add_note(lk->cx, d, NULL,
+                 "in spite of its name, the program is an EXE; /TINY says why it cannot be a COM file");
     else if (!lk->entry_module && lk->images[0].relocations.count == 0)
         add_note(lk->cx, d, NULL,
                  "for a driver or other plain binary, link with /TINY; for a program, add '.stack 1024'");

@@ -277,6 +277,7 @@ void add_hint(Hints *hints, Diagnostic *diagnostic, const Symbol *symbol)
     Bytes name = symbol_source_name(symbol);
 
     if (!hint_import(hints, diagnostic, name) && !hint_runtime(hints->lk, diagnostic, name) &&
-        !hint_decoration(hints, diagnostic, name) && !hint_main(hints->lk, diagnostic, name) && !hint_misspelling(hints, diagnostic, name))
+        !hint_decoration(hints, diagnostic, name) && !hint_main(hints->lk, diagnostic, name) &&
+        !hint_misspelling(hints, diagnostic, name))
         hint_missing_library(hints->lk, diagnostic);
 }

@@ -57,7 +57,7 @@ COLD static bool report_far_target(const Site *site, uint32_t at, const Target *
     if (!group || &group->name != target->frame_name) {
         add_note(lk->cx, d, NULL,
                  "reach it with a far pointer or call (in MASM, move its EXTRN out of the segment), or put its "
- "segment in the frame's group");
+                 "segment in the frame's group");
     } else if (lk->cx->counts[MSG_FIXUP_OVERFLOW] == 1) {
         add_note(lk->cx, d, NULL, "group '%s' spans %u bytes, more than 64K", name_text(lk, &group->name),
                  group->end - group->first->address);

@@ -38,7 +38,7 @@ static void report_one(Linker *lk, const Symbol *symbol, Hints *hints)
     }
     if (shown < references.count)
         add_note(lk->cx, d, NULL, "and by %zu more module%s", references.count - shown,
- references.count - shown == 1 ? "" : "s");
+                 references.count - shown == 1 ? "" : "s");
     if (references.count == 0)
         add_note(lk->cx, d, NULL, "an alias stands for it");
     add_hint(hints, d, symbol);
