@@ -100,7 +100,7 @@ static bool crosses_into_overlay(const Site *site, const Target *target)
 }
 
 /* Microsoft's compilers put the upper half of a huge offset there, so LINK counts it in units of 64K in a module with
- * the extensions comment. NASM means paragraphs, and writes that comment only for -g. */
+ * the extensions comment (layout/segment-addend-counts-64k). NASM means paragraphs, and writes that only for -g. */
 static uint32_t frame_addend(const Site *site, uint32_t at, const Target *target)
 {
     const Module *module = site->block->piece->module;

@@ -55,7 +55,8 @@ static unsigned round_of(const Linker *lk, const Segment *segment, bool heap_goe
 }
 
 /* A round takes the classes in order of first appearance among all segments not yet placed, even later rounds'.
- * AT segments count for that, and then leave the list. Gives the number of segments in the round. */
+ * AT segments count for that, and then leave the list (layout/at-segment-counts-in-class-order).
+ * Gives the number of segments in the round. */
 static size_t place_round(Linker *lk, const Segments *defined, const unsigned *rounds, unsigned round,
                           SortEntry *entries)
 {

@@ -25,7 +25,7 @@ static Image *image_of(const Linker *lk, const Segment *segment)
 
 static bool is_written(const Piece *piece)
 {
-    return piece->is_live && is_in_program(piece->segment);
+    return piece->is_live && is_in_program(piece->segment) && !piece->segment->has_debug_class;
 }
 
 /* An image runs to the end of its last segment with data. */

@@ -44,7 +44,7 @@ typedef struct {
         *pack_leader; /* under /PACKCODE: the first of the code segments that the next may share a frame with */
 } Extent;
 
-/* A segment that shares a frame is aligned within that frame. */
+/* A segment that shares a frame is aligned within that frame (options/packcode-aligns-within-the-frame). */
 static bool join_pack(const Linker *lk, const Extent *extent, Segment *segment)
 {
     uint32_t base = (uint32_t)extent->pack_leader->frame * MZ_PARAGRAPH;
@@ -171,7 +171,8 @@ static void find_stack(Linker *lk)
     }
 }
 
-/* Compilers' start-up code expects DGROUP low, with its heap above, so DOSSEG cancels these, as in LINK. */
+/* Compilers' start-up code expects DGROUP low, with its heap above, so DOSSEG cancels these
+ * (options/dosseg-cancels-high). */
 static void settle_options(Linker *lk)
 {
     lk->max_alloc = lk->dosseg && lk->options->load_high ? UINT16_MAX : lk->options->max_alloc;

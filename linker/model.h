@@ -40,6 +40,7 @@ struct Segment {
     uint16_t alignment;
     uint8_t overlay, overlaid_number;
     bool is_private, is_absolute, is_debug, use32, has_data;
+    bool has_debug_class; /* so its data is never written, even if it is not is_debug and takes room */
     uint32_t written_end; /* data below this address may be replacing earlier data */
 };
 

@@ -113,7 +113,8 @@ static void order_by_frame(SymbolSpan symbols, SortEntry *run, SortEntry *scratc
     }
 }
 
-/* LINK compares overlays only between two symbols that both have a segment, so absolute ones can land anywhere. */
+/* LINK compares overlays only between two symbols that both have a segment, so absolute ones can land anywhere
+ * (options/overlay-map-with-absolute-symbols). */
 static int compare_with_overlays(const void *symbols, uint32_t first, uint32_t second)
 {
     const Symbol *a = ((Symbol *const *)symbols)[first];

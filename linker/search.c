@@ -187,7 +187,7 @@ void search_libraries(Linker *lk)
                 continue;
             linked_any |= search_shelf(&search, &search.shelves.items[i], first_pass);
             if (!is_anything_sought(&search) && !lk->options->warn_of_library_duplicates)
-                return; /* as in LINK, later libraries are then not even looked for */
+                return; /* later libraries are not looked for (library/search-stops-when-nothing-is-sought) */
         }
     }
 }

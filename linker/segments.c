@@ -25,11 +25,16 @@ static Class *find_class(Linker *lk, const Name *name)
     return class;
 }
 
-/* Without the extensions comment, LINK links such a segment as any other. It cannot link JWasm's 32-bit ones. */
+static bool is_debug_class(const Linker *lk, const Name *class_name)
+{
+    return is_spelled(lk, name_bytes(class_name), "DEBTYP") || is_spelled(lk, name_bytes(class_name), "DEBSYM");
+}
+
+/* Without the extensions comment, LINK gives such a segment room (layout/debug-classes-need-the-extensions-comment).
+ * It cannot link JWasm's 32-bit ones. */
 static bool is_debug(const Linker *lk, const Name *class_name, const OmfSegdef *segdef)
 {
-    return (is_spelled(lk, name_bytes(class_name), "DEBTYP") || is_spelled(lk, name_bytes(class_name), "DEBSYM")) &&
-           (lk->loading->module->has_extensions || segdef->use32);
+    return is_debug_class(lk, class_name) && (lk->loading->module->has_extensions || segdef->use32);
 }
 
 static Segment *new_segment(Linker *lk, const Name *name, const Name *class_name, const OmfSegdef *segdef)
@@ -45,6 +50,7 @@ static Segment *new_segment(Linker *lk, const Name *name, const Name *class_name
                          .is_private = segdef->combine == OMF_COMBINE_PRIVATE,
                          .is_absolute = segdef->align == OMF_ALIGN_ABSOLUTE,
                          .is_debug = is_debug(lk, class_name, segdef),
+                         .has_debug_class = is_debug_class(lk, class_name),
                          .use32 = segdef->use32};
     if (!segment->is_debug)
         PUSH(lk->arena, lk->segments, segment);
@@ -147,7 +153,7 @@ void place_pieces(Segment *segment, uint32_t reserved)
         segment->length = MIN(MAX(segment->length, piece->offset + piece->length), (uint32_t)LENGTH_CEILING);
         if (piece->kind != PIECE_COMMUNAL)
             segment->alignment = MAX(segment->alignment, piece->alignment);
-        segment->has_data |= piece->has_data;
+        segment->has_data |= piece->has_data && !segment->has_debug_class;
     }
 }
 
