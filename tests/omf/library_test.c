@@ -108,7 +108,7 @@ static void finds_a_name_that_either_librarian_passed_to_the_next_block(void **s
     OmfProbe probe = omf_dictionary_probe(OMF_LITERAL("Q"), 2);
     uint8_t *own = bytes + DICTIONARY + (size_t)probe.block * OMF_DICTIONARY_BLOCK_SIZE;
     uint8_t *next = bytes + DICTIONARY + (size_t)!probe.block * OMF_DICTIONARY_BLOCK_SIZE;
-    const unsigned buckets[] = {probe.bucket, (probe.bucket + probe.bucket_step) % OMF_DICTIONARY_BUCKETS};
+    const int buckets[] = {probe.bucket, (probe.bucket + probe.bucket_step) % OMF_DICTIONARY_BUCKETS};
     OmfLibrary library;
 
     (void)state;
