@@ -8,6 +8,7 @@ static MemoryHost *prepare(void **state)
     MemoryHost *m = *state;
     TestObject a = begin_module(m, "a", "start", "B");
 
+    object_fixup(&a, (TestFixup){.location = OMF_LOW_BYTE, .target = EXTERNAL(1)});
     object_record(&a, OMF_LINNUM, "iiww", 0, 1, 7, 0);
     object_segment(&a,
                    (TestSegment){.name = "STACK", .class_name = "STACK", .length = 64, .combine = OMF_COMBINE_STACK});
