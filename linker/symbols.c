@@ -89,9 +89,9 @@ void define_symbol(Linker *lk, Symbol *symbol, const Symbol *definition)
         set_definition(symbol, definition);
         return;
     }
-    MessageId message = l->by_extended_dictionary ? MSG_DUPLICATE_FROM_DICTIONARY : MSG_DUPLICATE_SYMBOL;
     if (lk->options->allow_library_duplicates && definition->module->file->is_searched)
-        message = MSG_LIBRARY_DUPLICATE;
+        return;
+    MessageId message = l->by_extended_dictionary ? MSG_DUPLICATE_FROM_DICTIONARY : MSG_DUPLICATE_SYMBOL;
     PUSH(lk->arena, l->redefinitions, (Redefinition){symbol, *definition, message});
 }
 

@@ -153,7 +153,6 @@ int tlink_command(Context *cx, Invocation *call)
 
     command.settings.link.options.allow_library_duplicates = true;
     command.settings.link.options.allow_unused_externals = true;
-    cx->silenced[MSG_LIBRARY_DUPLICATE] = true;
     if (!read_arguments(&stream, call, tlink_help, take_link_argument, &command.settings.link))
         return STATUS_OK;
     read_configuration(&command, call);

@@ -148,7 +148,6 @@ static void tlink_lets_a_library_define_a_name_again(void **state)
     assert_silent(m, "lib x+both");
     assert_silent(m, "tlink /k main f,o,,x");
     assert_image(m, "\5\0\6\0\303FG");
-    assert_says(m, "tlink /k/d main f,o,,x", 0, "x.lib(both): warning L4913: 'f' is defined more than once");
     assert_says(m, "tlink /k main f both,o", 2, "L2025");
     assert_says(m, "link main+f" TO_O "/noe,x", 2, "the library module is linked for 'g', needed here");
 }
