@@ -52,7 +52,7 @@ class PageTest(unittest.TestCase):
         widths = self.browser.each(".block", "offsetWidth")
         for width, size in zip(widths, (0x60, 0x30, 0x20, 0x100, 0x200), strict=True):
             self.assertAlmostEqual(width, lane * size / 0x3B0, delta=1)
-        self.assertEqual(self.browser.each(".gauge p")[:2], ["Whole program654,416 free", "DGROUPabout 64,736 free"])
+        self.assertEqual(self.browser.each(".gauge p")[:2], ["Whole program654,416 free", "DGROUP64,736 free"])
         areas = self.browser.each(".tile", "offsetWidth * e.offsetHeight")
         for area, size in zip(areas, (592, 304, 32, 16), strict=True):
             self.assertAlmostEqual(area / sum(areas), size / 0x3B0, delta=0.005)
