@@ -126,6 +126,16 @@ static void add_text(CommandStream *stream, Bytes text, Source source, const cha
               escaped_string(stream->cx->arena, text));
 }
 
+/* An output need not exist yet, but its folder shows that a blank is part of the path. */
+static bool lies_in_folder_with_blank(Context *cx, const char *typed)
+{
+    const char *folder = string_of(cx->arena, split_path(typed).folder);
+    HostStatus status;
+
+    return strchr(folder, ' ') && !strpbrk(typed + strlen(folder), "+,;") && find_path(cx, folder, &status) &&
+           status.kind == HOST_FOLDER;
+}
+
 static bool add_if_file(CommandStream *stream, Bytes text, const char *special)
 {
     Context *cx = stream->cx;
@@ -133,7 +143,8 @@ static bool add_if_file(CommandStream *stream, Bytes text, const char *special)
     if (span_until(text, special) == text.size)
         return false;
     const char *name = string_of(cx->arena, text);
-    if (!is_file(cx, name) && !is_file(cx, complete_name(cx, name, bytes_of(""), stream->default_extension)))
+    if (!is_file(cx, name) && !is_file(cx, complete_name(cx, name, bytes_of(""), stream->default_extension)) &&
+        !lies_in_folder_with_blank(cx, name))
         return false;
     for (size_t i = 0; i < text.size; i++)
         add_char(stream, text.data[i] | QUOTED);

@@ -21,6 +21,16 @@ bool is_flag(const Arguments *arguments, const char *name)
     return strcmp(arguments->current, name) == 0;
 }
 
+/* A command may end in LINK's ';' even where an option or its value comes last. */
+static const char *without_final_semicolon(const Arguments *arguments, size_t index)
+{
+    Bytes text = bytes_of(arguments->call->argv[index]);
+    bool ends_command = index + 1 == arguments->call->argc && text.size > 0 && text.data[text.size - 1] == ';';
+
+    return ends_command ? string_of(arguments->cx->arena, (Bytes){text.data, text.size - 1})
+                        : arguments->call->argv[index];
+}
+
 static const char *after(const char *text, const char *start)
 {
     return start && strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
@@ -36,7 +46,8 @@ bool is_option_with_value(Arguments *arguments, const char *short_name, const ch
     else if (after_long && *after_long == '=')
         arguments->value = after_long + 1;
     else if (after_short || (after_long && !*after_long))
-        arguments->value = arguments->next < arguments->call->argc ? arguments->call->argv[arguments->next++] : "";
+        arguments->value =
+            arguments->next < arguments->call->argc ? without_final_semicolon(arguments, arguments->next++) : "";
     else
         return false;
     if (!*arguments->value)
@@ -111,7 +122,8 @@ bool read_arguments(CommandStream *stream, const Invocation *call, const char *h
     bool options_ended = false;
 
     while (arguments.next < call->argc) {
-        const char *argument = arguments.current = call->argv[arguments.next++];
+        const char *argument = call->argv[arguments.next];
+        arguments.current = without_final_semicolon(&arguments, arguments.next++);
         if (options_ended || !is_unix_option(stream, &arguments))
             add_argument(stream, argument);
         else if (is_flag(&arguments, "--"))

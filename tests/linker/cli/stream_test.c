@@ -1,5 +1,6 @@
 /* Arguments, response files as people save them, and answers to prompts. */
 #include "tests/support/letters.h"
+#include "tests/support/tools.h"
 
 static void an_argument_that_names_a_file_is_taken_whole(void **state)
 {
@@ -8,6 +9,27 @@ static void an_argument_that_names_a_file_is_taken_whole(void **state)
     assert_links(*state, "link a 'my prog' c++,(x).obj", "a.exe", "ade");
     assert_links(*state, "link 'a+my prog+b,out'", "out.exe", "adb");
     assert_links(*state, "link 'a b'", "a.exe", "ab");
+}
+
+static void a_folder_with_a_blank_keeps_it_for_a_new_output(void **state)
+{
+    MemoryHost *m = *state;
+
+    put_module(m, "my dir/a.obj", "a", "");
+    assert_silent(m, "link 'my dir/a','my dir/out.bin' /tiny");
+    assert_silent(m, "lib 'my dir/new' +'my dir/a'");
+    assert_string_equal(memory_listing(m), "my dir/a.obj my dir/new.lib my dir/out.bin");
+}
+
+static void a_final_semicolon_may_follow_a_unix_option(void **state)
+{
+    MemoryHost *m = *state;
+
+    put_module(m, "a.obj", "a", "");
+    assert_silent(m, "link a,x.bin --tiny;");
+    assert_silent(m, "link a /tiny -o y.bin;");
+    assert_silent(m, "link a,x.bin/tiny --map=z.map;");
+    assert_string_equal(memory_listing(m), "a.obj x.bin y.bin z.map");
 }
 
 static void a_response_file_may_be_saved_in_any_way(void **state)
@@ -108,6 +130,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         letters_test(an_argument_that_names_a_file_is_taken_whole),
+        host_test(a_folder_with_a_blank_keeps_it_for_a_new_output),
+        host_test(a_final_semicolon_may_follow_a_unix_option),
         letters_test(a_response_file_may_be_saved_in_any_way),
         letters_test(quotes_keep_blanks_and_a_dash_is_ordinary),
         letters_test(a_response_file_is_spliced_in_where_it_stands),
