@@ -8,7 +8,7 @@
 
 typedef struct PendingFixup PendingFixup;
 struct PendingFixup {
-    PendingFixup *next; /* at the same position */
+    PendingFixup *next; /* at the same position, in a ring */
     OmfFixup fixup;
     Target target;
     bool has_failed;
@@ -17,8 +17,8 @@ struct PendingFixup {
 /* Reused from one iterated block to the next. */
 struct IteratedFixups {
     OmfIteratedSources sources;
-    size_t capacity;
-    PendingFixup *first[OMF_FIXUP_POSITIONS], *last[OMF_FIXUP_POSITIONS];
+    PendingFixup **last; /* by position */
+    size_t size_capacity, position_capacity;
 };
 
 __attribute__((noinline)) void copy_block(const Block *block, uint8_t *into)
@@ -42,12 +42,16 @@ static IteratedFixups *expand_with_sources(Linker *lk, const Block *block, uint8
     IteratedFixups *pending = lk->iterated_fixups;
     size_t positions = MIN(block->bytes.size, OMF_FIXUP_POSITIONS);
 
-    if (pending->capacity <= block->size) {
-        pending->capacity = 2 * (size_t)block->size + 1;
-        pending->sources.positions = NEW_ARRAY(lk->arena, uint16_t, pending->capacity);
+    if (pending->size_capacity <= block->size) {
+        pending->size_capacity = 2 * (size_t)block->size + 1;
+        pending->sources.positions = NEW_ARRAY(lk->arena, uint16_t, pending->size_capacity);
+    }
+    if (pending->position_capacity <= positions) {
+        pending->position_capacity = 2 * positions + 1;
+        pending->last = NEW_ARRAY(lk->arena, PendingFixup *, pending->position_capacity);
     }
     memset(pending->sources.room, 0, sizeof pending->sources.room);
-    memset(pending->first, 0, positions * sizeof *pending->first);
+    memset(pending->last, 0, positions * sizeof *pending->last);
     omf_expand_iterated(to_omf(block->bytes), block->is_wide, into, &pending->sources);
     return pending;
 }
@@ -69,14 +73,17 @@ static void write_iterated(FixupReader *reader, Site *site)
         require_room(reader, &fixup, pending->sources.room[fixup.position]);
         PendingFixup *next = NEW(lk->arena, PendingFixup);
         *next = (PendingFixup){.fixup = fixup, .target = resolve_target(reader, &fixup.reference, site->segment)};
-        *(pending->first[fixup.position] ? &pending->last[fixup.position]->next : &pending->first[fixup.position]) =
-            next;
-        pending->last[fixup.position] = next;
+        PendingFixup **last = &pending->last[fixup.position];
+        next->next = *last ? (*last)->next : next;
+        if (*last)
+            (*last)->next = next;
+        *last = next;
     } while (next_fixup(reader, block, &fixup));
 
     for (uint32_t at = 0; at < block->size; at++) {
         uint16_t position = pending->sources.positions[at];
-        for (PendingFixup *p = position < OMF_FIXUP_POSITIONS ? pending->first[position] : NULL; p; p = p->next) {
+        PendingFixup *last = position < OMF_FIXUP_POSITIONS ? pending->last[position] : NULL;
+        for (PendingFixup *p = last ? last->next : NULL; p; p = p == last ? NULL : p->next) {
             count_expansion(lk, reader->module, COST_OF_A_FIXUP);
             p->has_failed = p->has_failed || !apply_fixup(site, at, &p->fixup, &p->target);
         }

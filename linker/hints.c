@@ -15,6 +15,7 @@ struct Candidate {
     Bytes name;
     const Symbol *symbol;
     const File *library;
+    uint32_t letters; /* see letter_set */
 };
 
 typedef struct {
@@ -96,6 +97,23 @@ static Bytes loose_stem(Bytes name)
     return stem;
 }
 
+/* Which characters occur, roughly. An edit changes at most two bits, which rules most names out at a glance. */
+static uint32_t letter_set(Bytes name)
+{
+    uint32_t set = 0;
+
+    for (size_t i = 0; i < name.size; i++)
+        set |= 1U << (name.data[i] & 31);
+    return set;
+}
+
+static bool has_more_bits(uint32_t set, size_t count)
+{
+    for (; count > 0; count--)
+        set &= set - 1;
+    return set != 0;
+}
+
 static void gather_dictionary(Hints *hints, const Library *library)
 {
     uint32_t place = 0;
@@ -121,6 +139,7 @@ Hints *gather_hints(Linker *lk)
     for (size_t i = hints->candidates.count; i-- > 0;) {
         Candidate *candidate = &hints->candidates.items[i];
         StemEntry *entry = names_intern(&hints->stems, loose_stem(candidate->name));
+        candidate->letters = letter_set(candidate->name);
         candidate->same_stem = entry->first;
         entry->first = candidate;
     }
@@ -230,14 +249,17 @@ static bool is_within(Bytes a, Bytes b, size_t edits)
 
 static bool hint_misspelling(Hints *hints, Diagnostic *d, Bytes name)
 {
-    size_t letters = loose_stem(name).size;
-    size_t edits = letters >= 8 ? 2 : letters >= 3 ? 1 : 0;
+    size_t length = loose_stem(name).size;
+    size_t edits = length >= 8 ? 2 : length >= 3 ? 1 : 0;
+    uint32_t letters = letter_set(name);
     const Candidate *best = NULL;
 
     if (hints->spelling_searches++ >= MAX_SPELLING_SEARCHES)
         return false;
     for (size_t i = 0; i < hints->candidates.count && edits > 0; i++) {
         const Candidate *c = &hints->candidates.items[i];
+        if (has_more_bits(letters ^ c->letters, 2 * edits))
+            continue;
         while (edits > 0 && is_within(name, c->name, edits) && !(c->symbol && c->symbol->is_local) &&
                !bytes_equal(name, c->name)) {
             best = c;

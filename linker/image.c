@@ -138,17 +138,18 @@ static void build_module(Linker *lk, const Module *module, Overwrites *overwrite
 /* Goes back in time, marking the bytes that were written again later. */
 static void drop_stale_relocations(Linker *lk, Image *image, Overwrites *overwrites)
 {
-    uint8_t *replaced = NEW_ARRAY(lk->arena, uint8_t, image->size);
+    uint8_t *replaced = NEW_ARRAY(lk->arena, uint8_t, image->size / 8 + 2); /* a bit for each byte */
     MzAddress *relocations = image->relocations.items;
     size_t first_kept = image->relocations.count;
 
     for (size_t i = image->relocations.count; i-- > 0;) {
         while (overwrites->count > 0 && overwrites->items[overwrites->count - 1].relocations_before > i) {
             const Overwrite *later = &overwrites->items[--overwrites->count];
-            memset(replaced + (later->start - image->start), 1, later->end - later->start);
+            for (uint32_t at = later->start - image->start; at < later->end - image->start; at++)
+                replaced[at / 8] |= (uint8_t)(1 << at % 8);
         }
         uint32_t at = mz_linear(relocations[i]) - image->start;
-        if (!replaced[at] && !replaced[at + 1])
+        if ((mz_word(replaced + at / 8) >> at % 8 & 3) == 0)
             relocations[--first_kept] = relocations[i];
     }
     image->relocations.items += first_kept;

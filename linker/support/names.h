@@ -10,7 +10,7 @@ typedef struct {
     uint32_t size, number;
 } Name;
 
-enum { NAME_CHUNK = 64, NAME_NUMBER_BITS = 24, MAX_NAMES = (1 << NAME_NUMBER_BITS) - 1 };
+enum { NAME_CHUNK = 16, NAME_NUMBER_BITS = 24, MAX_NAMES = (1 << NAME_NUMBER_BITS) - 1 };
 
 typedef struct {
     Arena *arena;
