@@ -15,11 +15,20 @@ static const Fuzzer *chosen_fuzzer(void)
     return find_fuzzer(getenv("FUZZER"));
 }
 
+/* With one more that holds the maps of other linkers. */
+static Jobs all_fixtures(Arena *arena)
+{
+    Jobs jobs = fixture_jobs(arena, "");
+
+    PUSH(arena, jobs, (Job){.command = "", .files = job_files_in(arena, "tests/linker/inspect/maps")});
+    return jobs;
+}
+
 int LLVMFuzzerInitialize(const int *argc, char ***argv)
 {
     const char *folder = getenv("SEEDS");
     Arena *arena = new_scratch();
-    Jobs fixtures = folder ? fixture_jobs(arena, "") : (Jobs){0};
+    Jobs fixtures = folder ? all_fixtures(arena) : (Jobs){0};
     Jobs seeds = {0};
 
     (void)argc;

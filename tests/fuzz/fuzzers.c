@@ -125,6 +125,12 @@ static void seed_exe(Arena *arena, const Job *fixture, Jobs *seeds)
         add_seed(arena, seeds, commands, COUNT_OF(commands),
                  (JobFile){"a.exe", output_of(arena, fixture, options[i], ".exe")}, plain);
 
+    Job comparison = {.command = "mzinspect diff a.exe b.exe --map a.map"};
+    PUSH(arena, comparison.files, plain);
+    PUSH(arena, comparison.files, (JobFile){"a.exe", output_of(arena, fixture, "--dosseg", ".exe")});
+    PUSH(arena, comparison.files, (JobFile){"a.map", output_of(arena, fixture, "--dosseg /MAP:FULL", ".map")});
+    PUSH(arena, *seeds, comparison);
+
     Job borrower = with_options(arena, *fixture, "--exepack --exepack-stub=stub");
     JobFile stub = {"stub", output_of(arena, fixture, "--exepack", ".exe")};
     PUSH(arena, borrower.files, stub);
@@ -144,6 +150,12 @@ static void seed_map(Arena *arena, const Job *fixture, Jobs *seeds)
                                            "mzinspect symbols a.map --format bochs --load 70 -o x",
                                            "mzinspect report a.map -o x"};
 
+    for (size_t i = 0; i < fixture->files.count * COUNT_OF(commands); i++) {
+        JobFile file = fixture->files.items[i / COUNT_OF(commands)];
+        if (has_extension(file.name, ".map"))
+            add_seed(arena, seeds, commands, COUNT_OF(commands), (JobFile){"a.map", file.bytes},
+                     (JobFile){"b.map", file.bytes});
+    }
     if (!is_plain_link(fixture))
         return;
     JobFile plain = {"b.map", output_of(arena, fixture, "--map", ".map")};

@@ -11,16 +11,21 @@ static const char *text_at(const json_t *spec, const char *key, const char *othe
     return text ? text : otherwise;
 }
 
-static Job load_job(Arena *arena, const char *folder, const json_t *spec)
+JobFiles job_files_in(Arena *arena, const char *folder)
 {
-    const char *inputs = path_in(arena, folder, "in");
-    Strings names = files_below(arena, inputs);
-    Job job = {.command = format_string(arena, "%s %s", text_at(spec, "tool", "link"), text_at(spec, "args", "")),
-               .input = bytes_of(string_of(arena, bytes_of(text_at(spec, "stdin", ""))))};
+    Strings names = files_below(arena, folder);
+    JobFiles files = {0};
 
     for (size_t i = 0; i < names.count; i++)
-        PUSH(arena, job.files, (JobFile){names.items[i], load_file(arena, path_in(arena, inputs, names.items[i]))});
-    return job;
+        PUSH(arena, files, (JobFile){names.items[i], load_file(arena, path_in(arena, folder, names.items[i]))});
+    return files;
+}
+
+static Job load_job(Arena *arena, const char *folder, const json_t *spec)
+{
+    return (Job){format_string(arena, "%s %s", text_at(spec, "tool", "link"), text_at(spec, "args", "")),
+                 bytes_of(string_of(arena, bytes_of(text_at(spec, "stdin", "")))),
+                 job_files_in(arena, path_in(arena, folder, "in"))};
 }
 
 static bool starts_with_any(const char *path, const Strings *prefixes)

@@ -23,6 +23,9 @@ typedef VECTOR(Job) Jobs;
  * Those that need variables or a folder of their own are left out. */
 Jobs fixture_jobs(Arena *arena, const char *prefixes);
 
+/* All files below a real folder. */
+JobFiles job_files_in(Arena *arena, const char *folder);
+
 /* The same job, with `options` after the tool's name. */
 Job with_options(Arena *arena, Job job, const char *options);
 
