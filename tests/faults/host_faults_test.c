@@ -126,6 +126,18 @@ static void paths_with_slashes_are_not_misread_after_a_fault(void **state)
     assert_true(fail_in_turn(&(Trial){job, false, {.error = EIO}}) > 20);
 }
 
+static void a_file_that_is_mapped_fails_too(void **state)
+{
+    MemoryHost *m = *state;
+    Job job = fixture_jobs(m->arena, "options/high-writes-the-whole-image").items[0];
+    Buffer padded = {.arena = m->arena};
+
+    put_bytes(&padded, job.files.items[0].bytes);
+    put_repeated(&padded, 0, 1 << 20);
+    job.files.items[0].bytes = buffer_bytes(&padded);
+    assert_int_equal(fail_in_turn(&(Trial){job, false, {.call = CALL_MAP, .error = ENODEV}}), 1);
+}
+
 static void short_and_interrupted_transfers_change_nothing(void **state)
 {
     MemoryHost *scratch = *state;
@@ -149,11 +161,9 @@ static void short_and_interrupted_transfers_change_nothing(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        host_test(each_system_call_fails),
-        host_test(the_disk_fills_at_each_write),
-        host_test(each_allocation_fails),
-        host_test(paths_with_slashes_are_not_misread_after_a_fault),
-        host_test(short_and_interrupted_transfers_change_nothing),
+        host_test(each_system_call_fails),          host_test(the_disk_fills_at_each_write),
+        host_test(each_allocation_fails),           host_test(paths_with_slashes_are_not_misread_after_a_fault),
+        host_test(a_file_that_is_mapped_fails_too), host_test(short_and_interrupted_transfers_change_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

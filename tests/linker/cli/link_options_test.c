@@ -1,6 +1,7 @@
 /* LINK's options and the Unix ones: how they are spelled, and what is said about a wrong one. */
 #include "mz/header.h"
 #include "tests/support/letters.h"
+#include "tests/support/object.h"
 
 static MzImage linked(MemoryHost *m, const char *command)
 {
@@ -54,6 +55,8 @@ static void the_last_option_wins_and_the_variable_comes_first(void **state)
     assert_int_equal(linked(*state, "link a/st:400").stack.offset, 400);
     memory_set_variable(*state, "LINK", "g++ /st:300");
     assert_int_equal(linked(*state, "link a").stack.offset, 64);
+    memory_set_variable(*state, "LINK", "/zip");
+    assert_refused(*state, "link a", "L1002: '/zip' is not an option");
 }
 
 static void unix_options_mix_with_the_fields(void **state)
@@ -68,6 +71,20 @@ static void unix_options_mix_with_the_fields(void **state)
     assert_links(*state, "link a c -- -x", "a.exe", "acd");
 }
 
+static void listed_classes_come_first(void **state)
+{
+    MemoryHost *m = *state;
+    TestObject o = object_begin(m->arena, "x");
+
+    for (const char *name = "xyz"; *name; name++) {
+        const char text[] = {*name, 0};
+        object_data(&o, object_segment(&o, (TestSegment){text, text, 1, .align = OMF_ALIGN_BYTE}), 0, bytes_of(text));
+    }
+    memory_put(m, "x.obj", object_end(&o));
+    assert_links(m, "link x+a", "x.exe", "xyza");
+    assert_links(m, "link x+a --class-order=Z,code", "x.exe", "zaxy");
+}
+
 static void a_wrong_unix_option_is_named(void **state)
 {
     assert_refused(*state, "link a --sta=4", "L1002: '--sta=4' is not an option");
@@ -76,6 +93,14 @@ static void a_wrong_unix_option_is_named(void **state)
     assert_refused(*state, "link a --compat=link-5", "--compat takes only 'link-3.65'");
     assert_refused(*state, "link a --no-warn=L9", "there is no message 'L9'");
     assert_refused(*state, "link a --no-warn=L2029", "only a warning can be silenced");
+}
+
+static void the_librarian_warns_of_what_it_has_already(void **state)
+{
+    put_letter(*state, "twin.obj", 'b', "");
+    assert_int_equal(run_command(*state, "lib x +b"), 0);
+    assert_refused(*state, "lib x +b --fatal-warnings", "U4150: not added: the library has a module 'b'");
+    assert_refused(*state, "lib x +twin --fatal-warnings", "U4151: 'b' of module 'twin' is left out");
 }
 
 static void warnings_can_be_silenced_or_made_errors(void **state)
@@ -103,6 +128,17 @@ static void questions_are_answered_with_status_0(void **state)
     assert_lacks(printed_output(*state), "L1001");
     assert_links(*state, "link --explain all", "", "");
     assert_contains(printed_output(*state), "L1001");
+}
+
+static void the_other_tools_have_help_too(void **state)
+{
+    static const char *const tools[] = {"lib", "exe2bin", "tlink"};
+    MemoryHost *m = *state;
+
+    for (size_t i = 0; i < 2 * COUNT_OF(tools); i++) {
+        assert_links(m, join_strings(m->arena, tools[i / 2], i % 2 ? " /?" : " --help"), "", "");
+        assert_contains(printed_output(m), format_string(m->arena, "  %s ", tools[i / 2]));
+    }
 }
 
 static void the_help_option_has_links_status(void **state)
@@ -144,10 +180,13 @@ int main(void)
         letters_test(newer_options_take_over_no_abbreviation),
         letters_test(the_last_option_wins_and_the_variable_comes_first),
         letters_test(unix_options_mix_with_the_fields),
+        letters_test(listed_classes_come_first),
         letters_test(a_wrong_unix_option_is_named),
+        letters_test(the_librarian_warns_of_what_it_has_already),
         letters_test(warnings_can_be_silenced_or_made_errors),
         letters_test(force_writes_in_spite_of_errors),
         letters_test(questions_are_answered_with_status_0),
+        letters_test(the_other_tools_have_help_too),
         letters_test(the_help_option_has_links_status),
         letters_test(pause_waits_only_at_a_terminal),
         letters_test(a_check_is_handed_over_with_the_answers),
