@@ -201,7 +201,9 @@ void settle_readings(Context *cx, const SplitItem *items, size_t count, const St
 
 const char *output_name(Context *cx, const char *typed, const char *named_after, const char *extension)
 {
-    if (strncmp(typed, "/dev/", strlen("/dev/")) == 0 && !strchr(typed + strlen("/dev/"), '/'))
+    Bytes folder = split_path(typed).folder;
+
+    if (strcmp(typed, "-") == 0 || bytes_equal(folder, bytes_of("/dev/")) || bytes_equal(folder, bytes_of("/dev/fd/")))
         return typed;
     return complete_name(cx, typed, split_path(named_after).base, extension);
 }

@@ -76,7 +76,11 @@ bool changes_library(const LibrarianJob *job)
 static void add_output(Librarian *lib, const char *name, const char *role, Bytes first, Bytes second)
 {
     PUSH(lib->cx->arena, lib->outputs,
-         (Output){.name = name, .role = role, .failure = MSG_CANNOT_WRITE, .parts = {first, second}});
+         (Output){.name = name,
+                  .role = role,
+                  .failure = MSG_CANNOT_WRITE,
+                  .parts = {first, second},
+                  .is_omf = name != lib->job->listing_name});
 }
 
 /* The file's name comes from the command and has no folder, so nothing in a library can choose where it goes. */

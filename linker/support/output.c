@@ -4,10 +4,11 @@
 #include "linker/support/paths.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 enum { MAX_LINKS = 40, LONGEST_PATH = 4096, TEMPORARY_ATTEMPTS = 100 };
 
-typedef enum { TO_NOWHERE, TO_CONSOLE, TO_STREAM, TO_NEW_FILE, TO_OLD_FILE } Destination;
+typedef enum { TO_NOWHERE, TO_DESCRIPTOR, TO_STREAM, TO_NEW_FILE, TO_OLD_FILE } Destination;
 
 typedef enum {
     UNTOUCHED,
@@ -23,6 +24,7 @@ struct Target {
     const Target *like; /* an earlier one that may be the same file */
     const char *path;
     Destination destination;
+    int descriptor;
     HostStatus status;
     char *temporary, *spare; /* the spare name is the temporary one with a '~' */
     Progress progress;
@@ -44,12 +46,44 @@ static Bytes folder_of(const char *path)
     return (Bytes){(const uint8_t *)path, slash ? (size_t)(slash + 1 - path) : 0};
 }
 
+/* These lead to whatever file the shell has opened, which must be added to and not replaced. */
+static bool names_descriptor(Target *target)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    const char *path = target->path;
+
+    target->descriptor = strcmp(path, "/dev/stdout") == 0 || strcmp(path, "-") == 0 ? HOST_STDOUT
+                         : strcmp(path, "/dev/stderr") == 0                         ? HOST_STDERR
+                                                                                    : -1;
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *digits = path + MIN(strlen(path), strlen(folders[i]));
+        if (bytes_start_with(bytes_of(path), bytes_of(folders[i])) && *digits && strlen(digits) < 5 &&
+            !digits[strspn(digits, "0123456789")])
+            target->descriptor = (int)strtol(digits, NULL, 10);
+    }
+    return target->descriptor >= 0;
+}
+
+/* A comma in place of a '+' makes the next object or source file an output. */
+static void refuse_to_replace_source(Context *cx, const Target *target)
+{
+    static const char extensions[][5] = {".obj", ".o", ".lib", ".a", ".asm", ".nas", ".s",  ".inc",
+                                         ".mac", ".c", ".cpp", ".h", ".pas", ".bas", ".for"};
+
+    for (size_t i = 0; !target->output->is_omf && i < COUNT_OF(extensions); i++)
+        if (has_extension(target->path, extensions[i]))
+            FATAL(cx, MSG_OUTPUT_CLASH, target->path,
+                  "the %s would overwrite an object, library or source file; join inputs with '+', not with commas, or "
+                  "else delete the file first",
+                  target->output->role);
+}
+
 static int follow_links(Context *cx, Target *target)
 {
     Host *host = cx->host;
     int error = host->look_up(host, target->path, true, &target->status);
 
-    /* /dev/stdout leads to a name like "pipe:[1]", which only the system can follow. */
+    /* A link in /proc may lead to a name like "pipe:[1]", which only the system can follow. */
     if (!error && target->status.kind != HOST_FILE)
         return 0;
     for (int links = 0; links < MAX_LINKS; links++) {
@@ -60,6 +94,8 @@ static int follow_links(Context *cx, Target *target)
             return error;
         target->path =
             *link == '/' ? link : join_strings(cx->arena, string_of(cx->arena, folder_of(target->path)), link);
+        if (names_descriptor(target))
+            return 0;
         error = host->look_up(host, target->path, false, &target->status);
         if (error || target->status.kind != HOST_LINK)
             return error;
@@ -72,8 +108,9 @@ static void locate(Context *cx, Target *target)
     const char *name = target->output->name;
 
     target->path = host_spelling(cx, name);
-    if (names_device(name, "NUL") || names_device(name, "CON")) {
-        target->destination = names_device(name, "CON") ? TO_CONSOLE : TO_NOWHERE;
+    if (names_descriptor(target) || names_device(name, "NUL") || names_device(name, "CON")) {
+        target->descriptor = target->descriptor < 0 ? HOST_STDOUT : target->descriptor;
+        target->destination = names_device(name, "NUL") ? TO_NOWHERE : TO_DESCRIPTOR;
         return;
     }
     int error = cx->host->look_up(cx->host, target->path, false, &target->status);
@@ -89,7 +126,10 @@ static void locate(Context *cx, Target *target)
         error = EISDIR;
     if (error && error != ENOENT)
         fail(cx, target, error);
-    target->destination = error ? TO_NEW_FILE : target->status.kind == HOST_FILE ? TO_OLD_FILE : TO_STREAM;
+    target->destination = target->descriptor >= 0            ? TO_DESCRIPTOR
+                          : error                            ? TO_NEW_FILE
+                          : target->status.kind == HOST_FILE ? TO_OLD_FILE
+                                                             : TO_STREAM;
 }
 
 static bool is_file(const Target *target)
@@ -153,6 +193,9 @@ static void refuse_clashes(Context *cx, Target *targets, size_t count)
                 FATAL(cx, MSG_OUTPUT_CLASH, target->path, "the %s would overwrite the input '%s'", target->output->role,
                       input->path);
     }
+    for (const Target *target = targets; target < targets + count; target++)
+        if (target->destination == TO_OLD_FILE && target->status.size > 0)
+            refuse_to_replace_source(cx, target);
 }
 
 static int write_parts(Host *host, int file, const Output *output)
@@ -178,8 +221,8 @@ static void write_stream(Context *cx, const Target *target)
     int error = 0;
     int file = -1;
 
-    if (target->destination == TO_CONSOLE) {
-        error = write_parts(cx->host, HOST_STDOUT, target->output);
+    if (target->destination == TO_DESCRIPTOR) {
+        error = write_parts(cx->host, target->descriptor, target->output);
     } else if (target->destination == TO_STREAM) {
         error = cx->host->open(cx->host, target->path, HOST_WRITE_STREAM, 0, &file);
         if (!error)

@@ -14,6 +14,7 @@ typedef struct {
     Bytes parts[3];       /* the contents, in order */
     OutputSource *source; /* of more contents, or NULL */
     void *state;
+    bool is_omf; /* any other output is a slip if it would replace an object, a library or a source file */
 } Output;
 
 /* Fails, changing nothing, if an output is one of `cx->inputs` or another output, or cannot be written.

@@ -7,8 +7,11 @@
 
 static void write_pair(Context *cx, const char *program, const char *map)
 {
-    const Output outputs[] = {{program, "program", MSG_CANNOT_WRITE, {LITERAL("MZ"), LITERAL(""), LITERAL("code")}},
-                              {map, "map", MSG_CANNOT_WRITE, {LITERAL("listing")}}};
+    const Output outputs[] = {{.name = program,
+                               .role = "program",
+                               .failure = MSG_CANNOT_WRITE,
+                               .parts = {LITERAL("MZ"), LITERAL(""), LITERAL("code")}},
+                              {.name = map, .role = "map", .failure = MSG_CANNOT_WRITE, .parts = {LITERAL("listing")}}};
 
     write_outputs(cx, outputs, COUNT_OF(outputs));
 }
