@@ -1,5 +1,6 @@
 /* Chooses between an EXE and a flat file, and says what the program lacks for that. */
 #include "linker/emit.h"
+#include "linker/libraries.h"
 #include "linker/passes.h"
 #include "linker/places.h"
 #include "linker/support/paths.h"
@@ -32,10 +33,16 @@ static void refuse_stack(Linker *lk)
         report(lk->cx, MSG_NOT_FLAT, NULL, "a COM or binary file has no header to give a stack in: leave out /STACK");
 }
 
+static const char *origin_advice(const Linker *lk)
+{
+    if (lk->entry_module && lk->entry_module->number > 0)
+        return format_string(lk->arena, "name %s first, and put ORG 100h (in NASM, RESB 100h) before its start",
+                             lk->entry_module->file->path);
+    return "put ORG 100h (in NASM, RESB 100h) before the first instruction of the first module, and start there";
+}
+
 static void check_flat(Linker *lk)
 {
-    static const char add_origin[] =
-        "put ORG 100h (in NASM, RESB 100h) before the first instruction of the first module";
     MzImage image = root_image(lk);
     uint32_t origin = flat_origin(lk);
 
@@ -53,7 +60,7 @@ static void check_flat(Linker *lk)
                  report(lk->cx, MSG_NOT_FLAT, module_text(lk, lk->entry_module),
                         "the start address is %04X:%04X, but a COM file starts at 0000:0100%s", lk->entry.segment,
                         lk->entry.offset, origin ? "" : " and a binary file at 0000:0000"),
-                 NULL, "%s, and start there", add_origin);
+                 NULL, "%s", origin_advice(lk));
         break;
     case MZ_FLAT_HAS_RELOCATION:
         add_note(
@@ -64,7 +71,7 @@ static void check_flat(Linker *lk)
     case MZ_FLAT_LOSES_DATA:
         add_note(lk->cx,
                  refuse_at(lk, verdict.address, "the code or data", "lies below 100h, and a COM file would lose it"),
-                 NULL, "%s", add_origin);
+                 NULL, "%s", origin_advice(lk));
         break;
     case MZ_FLAT_TOO_LARGE:
         note_largest_pieces(lk,
@@ -84,7 +91,7 @@ static void warn_of_no_stack(Linker *lk)
         add_note(lk->cx, d, NULL, "the program has a COM file's shape: link with /TINY, or name the output .com");
     else if (has_extension(lk->options->program_name, ".com"))
         add_note(lk->cx, d, NULL,
-                 "in spite of its name, the program is an EXE; /TINY says why it cannot be a COM file");
+                 "in spite of its name, the program is an EXE; /TINY makes a COM file, or says what is in the way");
     else if (!lk->entry_module && lk->images[0].relocations.count == 0)
         add_note(lk->cx, d, NULL,
                  "for a driver or other plain binary, link with /TINY; for a program, add '.stack 1024'");
@@ -95,6 +102,10 @@ static void warn_of_no_stack(Linker *lk)
 
 static void check_exe(Linker *lk)
 {
+    /* The stack and the start are usually in whatever is missing. */
+    if (lk->cx->counts[MSG_UNRESOLVED] > 0 && !lk->options->write_despite_errors && !lk->entry_module && !lk->stack &&
+        first_missing_library(lk))
+        return;
     if (!lk->stack && !lk->options->stack_size)
         warn_of_no_stack(lk);
     if (lk->entry_module)

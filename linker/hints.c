@@ -2,7 +2,9 @@
 #include "linker/hints.h"
 
 #include "linker/decoration.h"
+#include "linker/libraries.h"
 #include "linker/places.h"
+#include "linker/support/paths.h"
 #include "omf/dictionary.h"
 
 /* Each search for a misspelling looks at every public, so only this many are made. */
@@ -281,25 +283,46 @@ static bool hint_main(const Linker *lk, Diagnostic *d, Bytes name)
     return is_main;
 }
 
-static void hint_missing_library(const Linker *lk, Diagnostic *d)
+/* "link a,b" takes b for the program's name. */
+static bool hint_object_after_comma(const Linker *lk, Diagnostic *d, const char *name, const char *role)
 {
-    for (size_t i = 0; i < lk->libraries.count; i++) {
-        if (lk->libraries.items[i]->is_missing) {
-            add_note(lk->cx, d, NULL, "it may be in '%s', which was not found", lk->libraries.items[i]->typed);
-            return;
-        }
-    }
-    if (lk->cx->counts[MSG_UNRESOLVED] == 1)
+    HostStatus status;
+    const char *object = find_namesake(lk->cx, name, ".obj", &status);
+
+    for (size_t i = 0; object && i < lk->cx->inputs.count; i++)
+        if (lk->cx->inputs.items[i].inode == status.inode)
+            return false;
+    if (object)
+        add_note(lk->cx, d, NULL,
+                 "'%s' is not linked: after a comma or line end, its name was taken for the %s. Join objects with '+'",
+                 object, role);
+    return object != NULL;
+}
+
+static void hint_missing_input(const Linker *lk, Diagnostic *d)
+{
+    const Options *options = lk->options;
+    const Library *missing = first_missing_library(lk);
+
+    if (hint_object_after_comma(lk, d, options->program_name, "program") ||
+        (options->map_name && hint_object_after_comma(lk, d, options->map_name, "map")) ||
+        (missing && !missing->named_by && hint_object_after_comma(lk, d, missing->typed, "library")))
+        return;
+    if (missing)
+        add_note(lk->cx, d, NULL, "it may be in '%s', which was not found", missing->typed);
+    else if (lk->cx->counts[MSG_UNRESOLVED] == 1)
         add_note(lk->cx, d, NULL,
                  "link the object or library that defines it, and declare it PUBLIC there (GLOBAL in NASM)");
 }
 
-void add_hint(Hints *hints, Diagnostic *diagnostic, const Symbol *symbol)
+bool add_hint(Hints *hints, Diagnostic *diagnostic, const Symbol *symbol)
 {
     Bytes name = symbol_source_name(symbol);
 
-    if (!hint_import(hints, diagnostic, name) && !hint_runtime(hints->lk, diagnostic, name) &&
-        !hint_decoration(hints, diagnostic, name) && !hint_main(hints->lk, diagnostic, name) &&
-        !hint_misspelling(hints, diagnostic, name))
-        hint_missing_library(hints->lk, diagnostic);
+    if (hint_import(hints, diagnostic, name) || hint_runtime(hints->lk, diagnostic, name) ||
+        hint_decoration(hints, diagnostic, name) || hint_main(hints->lk, diagnostic, name) ||
+        hint_misspelling(hints, diagnostic, name))
+        return true;
+    hint_missing_input(hints->lk, diagnostic);
+    return false;
 }

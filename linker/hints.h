@@ -7,6 +7,8 @@
 typedef struct Hints Hints;
 
 Hints *gather_hints(Linker *lk);
-void add_hint(Hints *hints, Diagnostic *diagnostic, const Symbol *symbol);
+
+/* Gives true if it has found a cause in the name itself. */
+bool add_hint(Hints *hints, Diagnostic *diagnostic, const Symbol *symbol);
 
 #endif

@@ -51,5 +51,5 @@ const char *why_not_an_object(Bytes file)
     if (looks_like_text(file))
         return "it is text, perhaps source code; assemble or compile it, and link the .obj "
                "(a response file needs an '@' before its name)";
-    return "it does not begin with a module header. If it is a flat binary, as NASM writes by default" MAKE_OMF;
+    return "it has no module header, and may be a flat binary, which NASM writes by default" MAKE_OMF;
 }

@@ -112,6 +112,14 @@ static void report_missing(Linker *lk, const Library *library, const Strings *fo
                  "asks for it; put its folder in the LIB variable, or use /NOD to do without");
 }
 
+const Library *first_missing_library(const Linker *lk)
+{
+    for (size_t i = 0; i < lk->libraries.count; i++)
+        if (lk->libraries.items[i]->is_missing)
+            return lk->libraries.items[i];
+    return NULL;
+}
+
 bool find_library(Linker *lk, Library *library, unsigned number)
 {
     size_t first_of_lib = 0;

@@ -12,6 +12,9 @@ void add_library(Linker *lk, const char *typed, const Module *named_by);
 /* Looks for the library's file and opens it. False, after a warning, if there is none. */
 bool find_library(Linker *lk, Library *library, unsigned number);
 
+/* NULL if all that were looked for were found. */
+const Library *first_missing_library(const Linker *lk);
+
 /* A file that is no sound library is a fatal error. */
 void open_library(Linker *lk, const File *file, OmfLibrary *out);
 _Noreturn void refuse_library(Linker *lk, const File *file, OmfError error);

@@ -10,14 +10,31 @@
 /* For forecasts of memory and of the number of names. */
 enum { MEMORY_PER_OBJECT = 6 << 10, BYTES_PER_PUBLIC = 12, NAMES_PER_OBJECT = 8 };
 
+static void note_namesake(Linker *lk, Diagnostic *d, const char *name)
+{
+    static const struct {
+        const char *extension, *advice;
+    } namesakes[] = {{".o", "name it with its extension"}, {".asm", "assemble it first"}, {".c", "compile it first"}};
+
+    for (size_t i = 0; d && i < COUNT_OF(namesakes); i++) {
+        HostStatus status;
+        const char *path = find_namesake(lk->cx, name, namesakes[i].extension, &status);
+        if (path) {
+            add_note(lk->cx, d, NULL, "'%s' exists; %s", path, namesakes[i].advice);
+            return;
+        }
+    }
+}
+
 static void report_unreadable_object(Linker *lk, const ObjectName *object, const Input *input, int error)
 {
     if (!is_missing(error)) {
         report(lk->cx, MSG_CANNOT_READ, input->path, "cannot read the object: %s", strerror(error));
         return;
     }
-    Diagnostic *d = report(lk->cx, MSG_OBJECT_NOT_FOUND, object->name, "object file not found");
+    Diagnostic *d = report(lk->cx, MSG_OBJECT_NOT_FOUND, *object->name ? object->name : NULL, "object file not found");
     add_note(lk->cx, d, NULL, "tried '%s', in any letter case; objects are not looked for along LIB", input->path);
+    note_namesake(lk, d, object->name);
     if (object->other_reading)
         add_note(lk->cx, d, NULL, "%s", object->other_reading);
 }

@@ -56,8 +56,9 @@ COLD static bool report_far_target(const Site *site, uint32_t at, const Target *
                  symbol_text(lk, target->symbol));
     if (!group || &group->name != target->frame_name) {
         add_note(lk->cx, d, NULL,
-                 "reach it with a far pointer or call (in MASM, move its EXTRN out of the segment), or put its "
-                 "segment in the frame's group");
+                 "define it in '%s' too; or else declare it outside that, and call it far or load its SEG into a "
+                 "segment register before using it",
+                 name_text(lk, target->frame_name));
     } else if (lk->cx->counts[MSG_FIXUP_OVERFLOW] == 1) {
         add_note(lk->cx, d, NULL, "group '%s' spans %u bytes, more than 64K", name_text(lk, &group->name),
                  group->end - group->first->address);

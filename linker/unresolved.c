@@ -41,8 +41,7 @@ static void report_one(Linker *lk, const Symbol *symbol, Hints *hints)
                  references.count - shown == 1 ? "" : "s");
     if (references.count == 0)
         add_note(lk->cx, d, NULL, "an alias stands for it");
-    add_hint(hints, d, symbol);
-    if (references.count == 1 && !references.items[0].piece)
+    if (!add_hint(hints, d, symbol) && references.count == 1 && !references.items[0].piece)
         add_note(lk->cx, d, NULL,
                  references.items[0].module->file->is_searched
                      ? "if the library never uses the name, as with Borland's, 'tlink' will link it"

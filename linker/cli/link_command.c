@@ -15,16 +15,36 @@ typedef struct {
     bool writes_map_by_default;
 } Command;
 
+/* "make LINK=/usr/bin/mzlink" puts a program's path there. */
+static bool starts_with_program(Context *cx, const char *value)
+{
+    const char *word = string_of(cx->arena, (Bytes){(const uint8_t *)value, strcspn(value, " \t")});
+    HostStatus status;
+
+    return *word && strchr(word + 1, '/') && cx->host->look_up(cx->host, word, true, &status) == 0;
+}
+
 static void apply_link_variable(Command *command)
 {
-    const char *value = command->cx->host->variable(command->cx->host, "LINK");
-    Buffer options = {.arena = command->cx->arena};
+    Context *cx = command->cx;
+    const char *value = cx->host->variable(cx->host, "LINK");
+    Buffer text = {.arena = cx->arena};
 
-    for (; value && *value; value++)
-        if (*value != ' ' && *value != '\t')
-            put_byte(&options, (uint8_t)*value);
-    if (options.size > 0 && options.data[0] == '/')
-        apply_link_options(command->cx, &command->settings, buffer_bytes(&options));
+    if (!value || starts_with_program(cx, value))
+        return;
+    for (const char *c = value; *c; c++)
+        if (*c != ' ' && *c != '\t')
+            put_byte(&text, (uint8_t)*c);
+    if (text.size > 0 && text.data[0] == '-')
+        report(cx, MSG_OPTION_IGNORED, NULL, "the LINK variable is ignored: it takes only options that start with '/'");
+    if (text.size == 0 || text.data[0] != '/')
+        return;
+    Bytes options = buffer_bytes(&text);
+    for (ParsedOption parsed; next_dos_option(&link_option_table, &options, &parsed);)
+        if (parsed.fault != MESSAGE_COUNT)
+            FATAL(cx, parsed.fault, NULL, "in the LINK variable, %s",
+                  option_fault_text(cx, &link_option_table, &parsed));
+    apply_link_options(cx, &command->settings, buffer_bytes(&text));
 }
 
 static void split_new_items(Command *command, Field field)
@@ -141,6 +161,17 @@ static void read_later_fields(Command *command)
         read_fifth_field(command);
 }
 
+/* LINK 3.65 ignores what follows the end of the command, and makefiles rely on that. Newer options still count there,
+ * as in "link @prog.rsp /check". Applying one a second time changes nothing. */
+static void apply_late_options(Command *command)
+{
+    for (size_t i = 0; i < command->stream.option_arguments.count; i++) {
+        Bytes options = bytes_of(command->stream.option_arguments.items[i]);
+        if (has_newer_option(options))
+            apply_link_options(command->cx, &command->settings, options);
+    }
+}
+
 static void take_objects(Command *command)
 {
     Context *cx = command->cx;
@@ -197,6 +228,7 @@ int link_command(Context *cx, Invocation *call)
         FATAL(cx, MSG_NO_OBJECTS, NULL, "no object is named; try 'link a+b,out,map', or --help");
     if (!command.settings.wants_help)
         read_later_fields(&command);
+    apply_late_options(&command);
     if (command.settings.wants_help) {
         print_help(cx, link_help);
         return STATUS_ERROR; /* as LINK does */

@@ -209,10 +209,15 @@ void apply_link_options(Context *cx, LinkSettings *settings, Bytes options)
 
 bool has_newer_option(Bytes options)
 {
-    for (ParsedOption parsed; next_dos_option(&link_option_table, &options, &parsed);)
-        if (parsed.fault == MESSAGE_COUNT && parsed.option >= &link_options[FIRST_NEWER_OPTION])
-            return true;
-    return false;
+    bool found = false;
+
+    for (ParsedOption parsed; next_dos_option(&link_option_table, &options, &parsed);) {
+        if (parsed.fault != MESSAGE_COUNT)
+            return false;
+        found |= parsed.option >= &link_options[FIRST_NEWER_OPTION] ||
+                 (parsed.option->id == MAP && !parse_dos_number(parsed.value, &parsed.number));
+    }
+    return found;
 }
 
 /* "--stack=1024" is "/STACK:1024". Only a whole name counts, so that a misspelt option of ours is not taken for one. */
@@ -228,6 +233,10 @@ static bool take_spelled_out(Arguments *arguments, LinkSettings *settings)
     ParsedOption parsed = parse_dos_option(&link_option_table, bytes_of(typed));
     if (!parsed.option || strlen(parsed.option->name) != name_size)
         return false;
+    if (parsed.option->value == VALUE_NUMBER && !typed[name_size] &&
+        is_option_with_value(arguments, NULL, arguments->current))
+        parsed = parse_dos_option(&link_option_table,
+                                  bytes_of(format_string(arguments->cx->arena, "%s:%s", typed, arguments->value)));
     apply_option(arguments->cx, settings, &parsed);
     return true;
 }

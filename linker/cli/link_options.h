@@ -19,7 +19,7 @@ extern const char link_help[];
 /* A faulty option is a fatal error. */
 void apply_link_options(Context *cx, LinkSettings *settings, Bytes options);
 
-/* True if one of the options is not LINK 3.65's. */
+/* True if all the options are sound, and one is not LINK 3.65's. */
 bool has_newer_option(Bytes options);
 
 /* A UnixOptionHandler for LinkSettings. */

@@ -154,7 +154,10 @@ static bool add_if_file(CommandStream *stream, Bytes text, const char *special)
 void add_argument(CommandStream *stream, const char *argument)
 {
     Bytes text = bytes_of(argument);
+    const char *last_part = strchr(argument, ';') ? strchr(argument, ';') + 1 : argument;
 
+    if (*last_part == '/')
+        PUSH(stream->cx->arena, stream->option_arguments, last_part);
     if (stream->has_semicolon)
         return;
     if (stream->text.count > 0)
@@ -205,11 +208,14 @@ const char *ask(Context *cx, Console *console, const char *prompt)
     const Buffer *answers = &console->answers;
     size_t searched = console->used;
     Bytes line = {0};
+    bool prompts = !console->is_replay && !console->at_end && cx->host->is_terminal(cx->host, HOST_STDIN);
 
-    if (!console->is_replay && !console->at_end && cx->host->is_terminal(cx->host, HOST_STDIN))
+    if (prompts)
         print(cx, bytes_of(escaped_string(cx->arena, bytes_of(prompt))));
     while (!(answers->size > 0 && has_line_end(answers, &searched)) && read_more(cx, console))
         continue;
+    if (prompts && console->at_end)
+        print(cx, bytes_of("\n")); /* Ctrl-D leaves the cursor on the prompt's line */
     if (console->used == answers->size)
         return NULL;
     Bytes rest = bytes_after(buffer_bytes(answers), console->used);

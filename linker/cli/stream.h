@@ -26,9 +26,10 @@ typedef struct {
     bool (*keeps_semicolon)(Bytes line_before); /* NULL, or true where a ';' is part of a word */
     VECTOR(uint16_t) text;                      /* all that has been read */
     size_t at;
-    bool has_semicolon;  /* so nothing more is added */
-    bool is_interactive; /* a field that the text does not reach is asked for */
-    bool after_line_end; /* a comma that comes next merges with it */
+    Strings option_arguments; /* those that may be options, even if the command ends before them */
+    bool has_semicolon;       /* so nothing more is added */
+    bool is_interactive;      /* a field that the text does not reach is asked for */
+    bool after_line_end;      /* a comma that comes next merges with it */
 } CommandStream;
 
 /* Adds one argument of the command line. */

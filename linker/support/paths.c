@@ -243,6 +243,12 @@ void add_folder(Context *cx, Strings *folders, const char *folder)
     PUSH(cx->arena, *folders, folder);
 }
 
+const char *find_namesake(Context *cx, const char *typed, const char *extension, HostStatus *status)
+{
+    Bytes stem = {(const uint8_t *)typed, strlen(typed) - split_path(typed).extension.size};
+    return find_path(cx, join_strings(cx->arena, string_of(cx->arena, stem), extension), status);
+}
+
 void split_folder_list(Context *cx, const char *list, Strings *folders)
 {
     while (*list) {

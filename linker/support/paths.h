@@ -18,6 +18,9 @@ bool names_folder(const char *typed);
  * The added extension is upper case only after a name in upper case. */
 const char *complete_name(Context *cx, const char *typed, Bytes default_base, const char *default_extension);
 
+/* The host's path of the file that has this name but that extension, or NULL. */
+const char *find_namesake(Context *cx, const char *typed, const char *extension, HostStatus *status);
+
 bool has_extension(const char *typed, const char *extension);
 
 /* True if the base is that DOS device, such as "NUL", whatever the folder and extension. */

@@ -56,7 +56,7 @@ static void the_last_option_wins_and_the_variable_comes_first(void **state)
     memory_set_variable(*state, "LINK", "g++ /st:300");
     assert_int_equal(linked(*state, "link a").stack.offset, 64);
     memory_set_variable(*state, "LINK", "/zip");
-    assert_refused(*state, "link a", "L1002: '/zip' is not an option");
+    assert_refused(*state, "link a", "L1002: in the LINK variable, '/zip' is not an option");
 }
 
 static void unix_options_mix_with_the_fields(void **state)
