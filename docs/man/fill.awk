@@ -18,6 +18,9 @@ function put_paragraph(text,    lines, count, i, line, in_list) {
         if (line ~ /^  [^ ]/) {
             in_list = 1
             line = substr(line, 3)
+            # A long option that fills its column has one blank after it.
+            if (line !~ /  / && line ~ /^--[^ ]*[^ ,] [a-z]/)
+                sub(/ /, "  ", line)
             match(line "  ", /  +/)
             print ".TP\n\\fB" escaped(substr(line, 1, RSTART - 1)) "\\fR"
             line = substr(line, RSTART + RLENGTH)
@@ -27,6 +30,8 @@ function put_paragraph(text,    lines, count, i, line, in_list) {
         }
         if (line != "")
             print escaped(line)
+        if (line ~ /^[Uu]sage:/)
+            print ".br"
     }
 }
 

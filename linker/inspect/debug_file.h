@@ -27,7 +27,7 @@ static inline uint32_t symbol_value(const LoadedMap *loaded, const MapSymbol *sy
 
 static inline bool is_procedure(const MapSymbol *symbol)
 {
-    return symbol->segment && holds_code(symbol->segment);
+    return symbol->segment && symbol->segment->holds_code;
 }
 
 typedef struct {

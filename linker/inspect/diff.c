@@ -1,8 +1,30 @@
 /* `mzinspect diff`: tells maps from programs, and gives the verdict. */
 #include "linker/inspect/commands.h"
 #include "linker/support/paths.h"
+#include "omf/record.h"
 
-/* A COM file has no signature, so a program is whatever is not a map and does not claim to be one. */
+static bool is_object_or_library(Bytes bytes)
+{
+    OmfCursor file = omf_cursor((OmfBytes){bytes.data, bytes.size});
+    OmfRecord first;
+
+    if (!omf_next_record(&file, &first))
+        return false;
+    if (first.type == OMF_LIBHDR)
+        return omf_seek_module(&file);
+    omf_name(&first.body);
+    return (first.type == OMF_THEADR || first.type == OMF_LHEADR) && !first.body.error && !omf_more(&first.body);
+}
+
+static bool is_text(Bytes bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        if (bytes.data[i] < ' ' && (!bytes.data[i] || !strchr("\t\n\f\r\x1A", bytes.data[i])))
+            return false;
+    return true;
+}
+
+/* A COM file has no signature, so a program is whatever is named as one, or is nothing else. Gives NULL for one. */
 static const Map *map_in(Context *cx, const Input *input)
 {
     static const char *const extensions[] = {".exe", ".com", ".bin", ".sys"};
@@ -12,15 +34,22 @@ static const Map *map_in(Context *cx, const Input *input)
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (has_extension(input->path, extensions[i]))
             return NULL;
+    if (is_object_or_library(input->bytes))
+        FATAL(cx, MSG_UNKNOWN_FILE_KIND, input->path,
+              "this is an object file or a library, not a map or a program; compare what 'mzinspect dump' prints");
     bool is_binary = memchr(input->bytes.data, 0, MIN(input->bytes.size, 64)) != NULL;
-    return is_binary && !bytes_start_with(input->bytes, bytes_of("\xFF\xFE")) ? NULL : parse_map(cx, input);
+    const Map *map = is_binary && !bytes_start_with(input->bytes, bytes_of("\xFF\xFE")) ? NULL : parse_map(cx, input);
+    if (!map && is_text(input->bytes))
+        FATAL(cx, MSG_UNKNOWN_FILE_KIND, input->path, "this is %s, not a map or a program",
+              input->bytes.size ? "text" : "empty");
+    return map;
 }
 
 int inspect_diff(const Request *request)
 {
     Context *cx = request->cx;
-    Input old = read_or_fail(cx, request->operands.items[0]);
-    Input new = read_or_fail(cx, request->operands.items[1]);
+    Input old = read_map_file(cx, request->operands.items[0]);
+    Input new = read_map_file(cx, request->operands.items[1]);
     const Map *old_map = map_in(cx, &old);
     const Map *new_map = map_in(cx, &new);
 

@@ -242,6 +242,24 @@ static ProgramFile whole_program(Context *cx, const Input *input)
     return program;
 }
 
+/* NULL if the map may be the program's. Linkers and packers pad an image, but by less than a page. */
+static const char *misfit(const Map *map, const ProgramFile *program)
+{
+    const MzImage *stored = &program->stored.image;
+    uint32_t entry = address_linear(map->entry);
+    bool is_all_resident = map->dialect != MAP_OF_TLINK && !program->stored.trailer_size;
+
+    if (map->has_entry &&
+        (program->is_exe ? entry != mz_linear(program->image.entry) : entry && entry != MZ_COM_ORIGIN))
+        return "its entry point is another";
+    if (!map->is_cut && map->segments.count && program->image.size > map->size + MZ_PAGE)
+        return "its segments end before the program does";
+    if (program->is_exe && is_all_resident && stored->max_alloc &&
+        map->size > stored->size + (uint32_t)stored->min_alloc * MZ_PARAGRAPH + MZ_PAGE)
+        return "its segments take more memory than the program asks for";
+    return NULL;
+}
+
 bool diff_programs(Answer *a, const Request *request, const Input *old, const Input *new)
 {
     Comparison c = {.answer = a,
@@ -251,6 +269,8 @@ bool diff_programs(Answer *a, const Request *request, const Input *old, const In
                     .most_rows = rows_wanted(request, USUAL_ROWS)};
     bool is_com = c.map ? address_linear(c.map->entry) == MZ_COM_ORIGIN : has_extension(old->path, ".com");
 
+    if (c.map && misfit(c.map, &c.old) && misfit(c.map, &c.new))
+        FATAL(a->cx, MSG_FOREIGN_MAP, c.map->path, "this is not the map of '%s': %s", old->path, misfit(c.map, &c.old));
     if (!c.old.is_exe && !c.new.is_exe && is_com)
         c.origin = MZ_COM_ORIGIN;
     add_json_fields(

@@ -70,7 +70,7 @@ static void add_segments(ElfWriter *w)
         w->section_numbers[i] = (uint16_t)w->sections.count;
         add_section(w, segment->name,
                     (Elf32_Shdr){.sh_type = SHT_NOBITS,
-                                 .sh_flags = SHF_ALLOC | (holds_code(segment) ? SHF_EXECINSTR : SHF_WRITE),
+                                 .sh_flags = SHF_ALLOC | (segment->holds_code ? SHF_EXECINSTR : SHF_WRITE),
                                  .sh_addr = loaded_address(w->loaded, segment->span.place),
                                  .sh_offset = sizeof(Elf32_Ehdr),
                                  .sh_size = segment->span.size,

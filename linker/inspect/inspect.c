@@ -24,8 +24,9 @@ typedef struct {
 } Arguments;
 
 static const Command commands[] = {
-    {"map", "X.MAP [PATTERN] [--sort address|name|size] [--top N]", "Segments, groups, publics and the entry point",
-     inspect_map, 1, 2, WITH(JSON) | WITH(SORT) | WITH(TOP) | WITH(ALL), 0},
+    {"map", "X.MAP [PATTERN] [--sort address|name|size] [--top N|--all]",
+     "Segments, groups, publics and the entry point", inspect_map, 1, 2,
+     WITH(JSON) | WITH(SORT) | WITH(TOP) | WITH(ALL), 0},
     {"where", "X.MAP [--load SEG] [ADDRESS|SYMBOL|FILE:LINE]...",
      "What lies at an address, and where a symbol is; reads standard input if given none", inspect_where, 1, SIZE_MAX,
      WITH(JSON) | WITH(LOAD), 0},
@@ -46,7 +47,7 @@ static int print_help(Context *cx)
 {
     Buffer out = {.arena = cx->arena};
 
-    put_string(&out, "Usage: mzinspect COMMAND ...\nReads the maps of mzlink, LINK, TLINK and wlink. A /MAP:FULL map "
+    put_string(&out, "Usage: mzinspect COMMAND ...\n\nReads the maps of mzlink, LINK, TLINK and wlink. A /MAP:FULL map "
                      "gives the fullest answers.\n\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         put_format(&out, "  %s %s\n      %s\n", commands[i].name, commands[i].usage, commands[i].purpose);

@@ -38,7 +38,7 @@ static void add_segments(Answer *a, const Map *map, Choice *choice)
                           {"overlay", "Overlay", overlay_cell(s->span.place)}, {"name", "Name", text_cell(s->name)},
                           {"class", "Class", text_cell(s->class_name)},
                           {"group", "Group", s->group ? text_cell(s->group->name) : no_cell()},
-                          {"absolute", NULL, flag_cell(s->absolute)},
+                          {"absolute", NULL, flag_cell(s->absolute)}, {"code", NULL, flag_cell(s->holds_code)},
                           {NULL, "Kind", word_cell(s->absolute ? "absolute" : NULL)}));
     }
     end_table(a);

@@ -35,10 +35,11 @@ static void add_segment_sizes(const Sizing *s)
         const MapSegment *segment = it->thing;
         /* A segment that starts within a paragraph has that much less in reach of its frame. */
         uint32_t used = it->span.size + it->span.place % MZ_PARAGRAPH;
+        uint32_t bound = MAX(used, segment->group ? segment->group->span.size : 0);
         if (!segment->absolute)
             add_row(s->answer,
                     FIELDS({"size", "Bytes", count_cell(it->span.size)}, {NULL, "Of 64K", bar_cell(used, FRAME_SIZE)},
-                           {"free", "Free", count_cell(FRAME_SIZE - (int64_t)used)},
+                           {"free", "Free", count_cell(FRAME_SIZE - (int64_t)bound)},
                            {"name", "Name", text_cell(it->name)}, {"class", "Class", text_cell(segment->class_name)},
                            {"group", "Group", segment->group ? text_cell(segment->group->name) : no_cell()},
                            {"overlay", "Overlay", overlay_cell(it->span.place)}));

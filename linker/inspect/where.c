@@ -9,6 +9,8 @@ typedef struct {
     Map *map;
     uint32_t load;
     bool has_missed;
+    bool is_trial;              /* adds no rows */
+    Bytes cs, ip;               /* the digits of a register that awaits the other, perhaps from the next line */
     SortEntry *lines_by_number; /* made for the first FILE:LINE */
 } Search;
 
@@ -36,6 +38,10 @@ static Cell source_cell(Arena *arena, const MapLine *line)
 
 static void add_finding(Search *s, const Finding *f)
 {
+    if (s->is_trial)
+        return;
+    uint32_t frame = f->spot.segment ? frame_of(f->spot.segment->span.place) + s->load : f->address.frame;
+    MapAddress address = reachable_address(f->address, frame);
     const MapSymbol *symbol = f->spot.symbol;
     const MapLine *line = f->spot.line;
     Cell name = f->fault ? word_cell(f->fault) : text_cell(spot_name(s->map, f->spot, f->place));
@@ -44,7 +50,7 @@ static void add_finding(Search *s, const Finding *f)
     s->has_missed |= f->fault != NULL;
     add_row(s->answer,
             FIELDS({"query", "Query", text_cell(f->query)}, {"found", NULL, flag_cell(!f->fault)},
-                   {"address", "Address", f->has_address ? address_cell(f->address) : no_cell()},
+                   {"address", "Address", f->has_address ? address_cell(address) : no_cell()},
                    {"linear", "Linear", f->has_address ? hex_cell(address_linear(f->address), 5) : no_cell()},
                    {NULL, "Symbol", name}, {"symbol", NULL, symbol ? text_cell(symbol->name) : no_cell()},
                    {"offset", NULL, symbol ? count_cell(f->place - symbol->span.place) : no_cell()},
@@ -218,12 +224,74 @@ static Bytes escaped_query(const Search *s, Bytes typed)
     return bytes_of(escaped_string(s->map->cx->arena, typed));
 }
 
+/* Takes "CS=1000" or "cs: 1000" off the front, and gives the last four digits. */
+static bool scan_register(Bytes *text, const char *name, Bytes *digits)
+{
+    Bytes rest = *text;
+    uint32_t value = 0;
+
+    if (!scan_phrase(&rest, name))
+        return false;
+    scan_blanks(&rest);
+    if (!scan_phrase(&rest, "=") && !scan_phrase(&rest, ":"))
+        return false;
+    scan_blanks(&rest);
+    Bytes number = rest;
+    if (!scan_number(&rest, 16, &value) || value >= FRAME_SIZE || number.size - rest.size < 4)
+        return false;
+    *digits = (Bytes){rest.data - 4, 4};
+    *text = rest;
+    return true;
+}
+
+/* A dump of registers, such as DEBUG's "CS=1000  IP=0020". */
+static bool try_registers(Search *s, Bytes text)
+{
+    bool is_found = false;
+
+    while (text.size > 0) {
+        is_found |= scan_register(&text, "CS", &s->cs) || scan_register(&text, "IP", &s->ip) ||
+                    scan_register(&text, "EIP", &s->ip);
+        scan_word(&text);
+        if (s->cs.size && s->ip.size) {
+            try_addresses_within(s, bytes_of(format_string(s->map->cx->arena, "%.4s:%.4s", s->cs.data, s->ip.data)));
+            s->cs = s->ip = (Bytes){0};
+        }
+    }
+    return is_found;
+}
+
+static void miss_lone_register(Search *s)
+{
+    Bytes digits = s->cs.size ? s->cs : s->ip;
+
+    if (digits.size)
+        add_miss(s, bytes_of(format_string(s->map->cx->arena, "%s=%.4s", s->cs.size ? "CS" : "IP", digits.data)));
+}
+
+/* Prose has a few words that read as numbers or names, but a list is mostly made of them. */
+static bool is_list(Search *s, Bytes text)
+{
+    int lead = 0;
+
+    s->is_trial = true;
+    while (text.size > 0)
+        lead += try_query(s, escaped_query(s, scan_word(&text))) ? 1 : -1;
+    s->is_trial = false;
+    return lead > 0;
+}
+
 /* The text is one query, or else a message that holds addresses, or else a list of queries. */
 static void answer_text(Search *s, Bytes text)
 {
     text = without_blanks(text);
-    if (text.size == 0 || try_query(s, escaped_query(s, text)) || try_addresses_within(s, text))
+    if (text.size == 0 || try_query(s, escaped_query(s, text)) || try_addresses_within(s, text) ||
+        try_registers(s, text))
         return;
+    if (!is_list(s, text)) {
+        add_miss(s, escaped_query(s, text));
+        return;
+    }
     while (text.size > 0) {
         Bytes query = escaped_query(s, scan_word(&text));
         if (!try_query(s, query))
@@ -265,6 +333,7 @@ int inspect_where(const Request *request)
         answer_text(&s, bytes_of(request->operands.items[i]));
     if (request->operands.count == 1)
         answer_standard_input(&s);
+    miss_lone_register(&s);
     end_table(&a);
     for (MapNeed need = NEED_PUBLICS; need <= NEED_LINES; need++)
         add_answer_note(&a, map_lack(map, need));

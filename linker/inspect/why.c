@@ -7,12 +7,20 @@ typedef struct {
     bool *is_explained; /* by module; also ends a circle in a damaged map */
 } Inquiry;
 
+/* Tells whether the map holds the reason for the module. */
+static bool has_reason(const Map *map, const MapModule *module)
+{
+    return !map->is_cut || map->has_all_searches || module->taken_by;
+}
+
 /* Goes on from a line that ends in the module's name. */
-static void say_step(Answer *a, const MapModule *module)
+static void say_step(Answer *a, const Map *map, const MapModule *module)
 {
     Bytes by = module->taken_by ? name_bytes(&module->taken_by->name) : bytes_of("(linker)");
 
-    if (module->taken_for.size)
+    if (!has_reason(map, module))
+        say(a, "  and the map is cut short before it says why that is there");
+    else if (module->taken_for.size)
         say(a, "  which was taken for %.*s, wanted by %.*s", SHOWN(module->taken_for), SHOWN(by));
     else if (module->searched)
         say(a, "  which was taken since the extended dictionary lists it under %.*s", SHOWN(by));
@@ -24,11 +32,12 @@ static void add_chain(Inquiry *q, const MapModule *module)
 {
     open_json(q->answer, "chain", '[');
     for (; module; module = module->taken_by) {
-        say_step(q->answer, module);
-        add_json_object(q->answer,
-                        FIELDS({"module", NULL, module_cell(module)}, {"searched", NULL, flag_cell(module->searched)},
-                               {"for", NULL, optional_cell(module->taken_for)},
-                               {"from", NULL, module_cell(module->taken_by)}));
+        bool is_known = has_reason(q->map, module);
+        say_step(q->answer, q->map, module);
+        add_json_object(q->answer, FIELDS({"module", NULL, module_cell(module)},
+                                          {"searched", NULL, is_known ? flag_cell(module->searched) : no_cell()},
+                                          {"for", NULL, is_known ? optional_cell(module->taken_for) : no_cell()},
+                                          {"from", NULL, module_cell(module->taken_by)}));
         if (q->is_explained[module->name.number])
             break;
         q->is_explained[module->name.number] = true;
@@ -47,16 +56,23 @@ static void open_match(Answer *a, const char *kind, Bytes name, const MapModule 
 static void explain_symbol(Inquiry *q, const MapSymbol *symbol)
 {
     Answer *a = q->answer;
-    Bytes home = symbol->module ? name_bytes(&symbol->module->name) : bytes_of("a module that the map does not name");
+    const char *unnamed =
+        q->map->is_cut ? "a module that the rest of the map would name" : "a module that the map does not name";
+    Bytes home = symbol->module ? name_bytes(&symbol->module->name) : bytes_of(unnamed);
+    bool is_complete = symbol->has_all_referrers || !q->map->is_cut;
 
     open_match(a, "symbol", symbol->name, symbol->module);
     say(a, "%.*s is defined in %.*s", SHOWN(symbol->name), SHOWN(home));
     add_chain(q, symbol->module);
     start_table(a, "referrers", NULL, SIZE_MAX);
-    for (size_t i = 0; i < symbol->referrers.count; i++)
-        add_row(a, FIELDS({"module", "Referred to from", module_cell(symbol->referrers.items[i])}));
+    for (size_t i = 0; i < symbol->referrer_count; i++)
+        add_row(a, FIELDS({"module", "Referred to from",
+                           module_cell(q->map->referrers.items[symbol->first_referrer + i])}));
     end_table(a);
-    if (symbol->referrers.count == 0)
+    add_json_fields(a, FIELDS({"all_referrers", NULL, flag_cell(is_complete)}));
+    if (!is_complete)
+        say(a, "The map is cut short before it has listed what refers to %.*s", SHOWN(symbol->name));
+    else if (symbol->referrer_count == 0)
         say(a, "No other module refers to %.*s", SHOWN(symbol->name));
     close_json(a, '}');
 }
@@ -71,7 +87,8 @@ static size_t explain_modules(Inquiry *q, Bytes typed)
         if (!bytes_equal_folded(typed, name) && !names_file(typed, module->source) && !names_file(typed, module->file))
             continue;
         open_match(q->answer, "module", name, module);
-        say(q->answer, "%u bytes come from %.*s", module->size, SHOWN(name));
+        say(q->answer, "%s%u bytes come from %.*s", map_lack(q->map, NEED_MODULES) ? "At least " : "", module->size,
+            SHOWN(name));
         add_chain(q, module);
         close_json(q->answer, '}');
         matches++;
@@ -118,7 +135,8 @@ int inspect_why(const Request *request)
     bool is_found = symbol || explain_modules(&q, typed) + explain_dropped(&q, typed) > 0;
     close_json(&a, ']');
     if (!is_found)
-        add_answer_note(&a, format_string(cx->arena, "the map has no symbol or module '%.*s'", SHOWN(typed)));
+        add_answer_note(&a, format_string(cx->arena, "the map has no symbol or module '%.*s'%s", SHOWN(typed),
+                                          map->is_cut ? " as far as it goes" : ""));
     finish_answer(&a);
     return is_found ? STATUS_OK : STATUS_NO;
 }

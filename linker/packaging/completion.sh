@@ -62,7 +62,8 @@ _mzinspect() {
     elif [[ $option == --explain ]]; then
         _mzlink_offer "$typed" < <(_mzlink_messages "${program%mzinspect}mzlink")
     elif [[ $typed == -* && $command =~ ^[a-z]+$ ]]; then
-        _mzlink_offer "$typed" < <(grep -E "^  ($command|--json) " <<<"$help" | _mzlink_options)
+        # The commands that write a file print nothing, so they have no --json.
+        _mzlink_offer "$typed" < <(sed -n "/^  $command /{ / -o /!s/\$/ --json/; p; }" <<<"$help" | _mzlink_options)
     elif [[ $option =~ ^--[a-z]+$ && $help =~ $option\ ([a-z]+(\|[a-z]+)+) ]]; then
         _mzlink_offer "$typed" <<<"${BASH_REMATCH[1]//|/$'\n'}"
     else

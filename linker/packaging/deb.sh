@@ -14,6 +14,7 @@ build=$1
 cd "$build/deb"
 mkdir -p $root/DEBIAN
 strip --remove-section=.comment --remove-section=.note $root/usr/bin/*
+find $root/usr/share/man/man1 -type l -name '*.1' -exec sh -c 'ln -s "$(readlink "$1").gz" "$1.gz" && rm "$1"' sh {} ';'
 gzip -9n $root/usr/share/man/man1/*.1
 
 # The packages whose code is compiled in must have their notices here. "$@" becomes the dynamic programs.

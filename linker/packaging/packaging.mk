@@ -4,6 +4,9 @@ MAINTAINER ?= Mzlink maintainers <maintainers@users.noreply.a-seed-c92492
 
 INSTALLED_PROGRAMS := mzlink $(if $(HAS_INSPECT_LIBS),mzinspect)
 INSTALLED_DOCS := $(wildcard README.md CHANGELOG.md docs/*.md docs/images/* $(addprefix docs/example/,*.asm *.txt Makefile))
+GDB_FILES := linker/inspect/gdb/real_mode.py $(wildcard tests/linker/inspect/qemu/*.asm)
+# link(1) is the page of coreutils.
+PAGE_NAMES := $(filter-out link,$(TOOL_NAMES))
 DEB_PACKAGES := dpkg-dev binutils
 
 .PHONY: install uninstall man dist deb deb-file
@@ -29,6 +32,8 @@ install: all man
 	    install -m 644 linker/packaging/completion.sh "$$COMPLETIONS/$$program"; \
 	done
 	@set -e; for name in $(TOOL_NAMES); do ln -sf ../../bin/mzlink "$$ROOT/libexec/mzlink/$$name"; done
+	@set -e; for name in $(PAGE_NAMES); do ln -sf mzlink.1 "$$ROOT/share/man/man1/$$name.1"; done
+	@$(if $(HAS_INSPECT_LIBS),umask 022; mkdir -p "$$ROOT/share/mzlink/gdb" && install -m 644 $(GDB_FILES) "$$ROOT/share/mzlink/gdb")
 	@set -e; for doc in $(INSTALLED_DOCS); do install -m 644 $$doc "$$ROOT/share/doc/mzlink/$$doc"; done
 	@printf '%s\n' "Installed in $$ROOT/bin: $(INSTALLED_PROGRAMS)" "Installed in $$ROOT/libexec/mzlink: $(TOOL_NAMES)"
 	@$(if $(HAS_INSPECT_LIBS),,echo "mzinspect is not installed. --check needs it; it needs $(INSPECT_PACKAGES).")
@@ -38,7 +43,8 @@ uninstall:
 	    rm -f "$$ROOT/bin/$$program" "$$ROOT/share/man/man1/$$program.1" "$$COMPLETIONS/$$program"; \
 	done
 	@rm -f $(patsubst %,"$$ROOT/libexec/mzlink/%",$(TOOL_NAMES)) $(patsubst %,"$$ROOT/share/doc/mzlink/%",$(INSTALLED_DOCS))
-	@set -e; for folder in libexec/mzlink share/doc/mzlink; do \
+	@rm -f $(patsubst %,"$$ROOT/share/man/man1/%.1",$(PAGE_NAMES)) $(patsubst %,"$$ROOT/share/mzlink/gdb/%",$(notdir $(GDB_FILES)))
+	@set -e; for folder in libexec/mzlink share/mzlink share/doc/mzlink; do \
 	    [ ! -d "$$ROOT/$$folder" ] || find "$$ROOT/$$folder" -depth -type d -empty -delete; \
 	done
 	@printf '%s\n' "Removed mzlink from $$ROOT"

@@ -56,6 +56,10 @@ for tool in '' --lib --exe2bin --tlink; do
     offers_its_options mzlink $tool
 done
 page_has_help "$1/share/man/man1/mzinspect.1" mzinspect
+page_has_help "$1/share/man/man1/tlink.1" mzlink --tlink
+[[ ! -e $1/share/man/man1/link.1 ]] || fail "link(1) of coreutils is hidden"
+grep -qF '=A,B,...\fR' "$1/share/man/man1/mzlink.1" || fail "--class-order runs into its description"
+[[ -f $1/share/mzlink/gdb/real_mode.py && -f $1/share/mzlink/gdb/boot.asm ]] || fail "the files for gdb are missing"
 
 completes --dependency-file= mzlink a.obj --dep
 completes --stack= mzlink --sta
@@ -69,5 +73,7 @@ completes '' mzlink -o out
 completes 'where why' mzinspect wh
 completes '--json --load' mzinspect where x.map --
 completes 'elf ghidra bochs' mzinspect symbols x.map --format ''
+completes '--format --load --overlay' mzinspect symbols x.map --
+completes '--all --json --sort --top' mzinspect map x.map --
 completes L2029 mzinspect --explain L2029
 completes '' mzinspect dump ''

@@ -7,13 +7,27 @@
 static void dump_objects(Dump *d)
 {
     OmfCursor file = omf_cursor((OmfBytes){d->input->bytes.data, d->input->bytes.size});
+    OmfCursor peek = file;
+    OmfRecord first;
 
+    if (omf_next_record(&peek, &first) && first.type != OMF_THEADR && first.type != OMF_LHEADR)
+        mark_damage(d, 0, "an object file starts with a THEADR or LHEADR record");
     do {
         if (!dump_module(d, &file))
             return;
     } while (omf_seek_module(&file));
     if (omf_more(&file))
         start_dump_record(d, offset_in(d, file.at), "TRAILER", omf_left(&file));
+}
+
+/* Its first byte may be the damaged one. */
+static bool is_object(Bytes bytes)
+{
+    OmfCursor file = omf_cursor((OmfBytes){bytes.data, bytes.size});
+    OmfRecord first;
+
+    return (omf_next_record(&file, &first) && starts_sound_records(file)) ||
+           (bytes.size && (bytes.data[0] == OMF_THEADR || bytes.data[0] == OMF_LHEADR));
 }
 
 int inspect_dump(const Request *request)
@@ -24,7 +38,7 @@ int inspect_dump(const Request *request)
     MzFile exe;
     bool is_program = mz_read(input.bytes.data, input.bytes.size, &exe) != MZ_NOT_AN_EXE;
 
-    if (!is_program && first != OMF_THEADR && first != OMF_LHEADR && first != OMF_LIBHDR)
+    if (!is_program && first != OMF_LIBHDR && !is_object(input.bytes))
         FATAL(cx, MSG_UNKNOWN_FILE_KIND, input.path, "not an OMF object, an OMF library or an EXE file%s",
               input.bytes.size ? "" : ": it is empty");
     Answer a = start_answer(cx, request->command, request->is_json);

@@ -14,6 +14,7 @@ typedef struct {
     size_t record_offset;
     const char *fault; /* the first in this record */
     size_t fault_offset;
+    size_t searched_to; /* for the end of a damaged record; no byte is tried twice */
 } Dump;
 
 typedef VECTOR(Bytes) DumpNames;
@@ -35,6 +36,12 @@ void add_dump_bytes(Dump *d, uint32_t offset, Bytes bytes);
 
 /* Marks the record, and makes the run end with an error. */
 void mark_damage(Dump *d, size_t offset, const char *fault);
+
+/* True if whole records of known types begin here, with checksums that are right or left out. */
+bool starts_sound_records(OmfCursor file);
+
+/* Follows omf_next_record. If the record's length is wrong, corrects both arguments and gives true. */
+bool mend_length(Dump *d, OmfCursor *file, OmfRecord *record);
 
 /* Shows records up to a MODEND. False if the file gave out first. */
 bool dump_module(Dump *d, OmfCursor *file);

@@ -2,6 +2,8 @@
 #include "linker/inspect/dump/dump.h"
 #include "mz/word.h"
 
+enum { FIXED_HEADER_SIZE = 28 };
+
 /* An overlay's relocations count from the start of the root, and its file does not say where it lies. */
 static void dump_relocations(Dump *d, const MzImage *image, size_t offset, size_t size)
 {
@@ -17,10 +19,20 @@ static void dump_relocations(Dump *d, const MzImage *image, size_t offset, size_
     }
 }
 
-static void dump_start(Dump *d, const MzImage *image)
+/* What the header says, also in a cut file. */
+static Cell image_size_cell(const ProgramFile *program)
 {
-    ITEM(d, F("entry", mz_address_cell(image->entry)), F("stack", mz_address_cell(image->stack)),
-         F("image_size", count_cell(image->size)), F("relocations", count_cell(image->relocation_count)));
+    enum { LAST_PAGE_BYTES = 2, PAGES = 4 };
+
+    int unused = (MZ_PAGE - mz_word(program->file.data + LAST_PAGE_BYTES) % MZ_PAGE) % MZ_PAGE;
+    int64_t size = (int64_t)mz_word(program->file.data + PAGES) * MZ_PAGE - unused - program->stored.header_size;
+    return size < 0 ? no_cell() : count_cell(size);
+}
+
+static void dump_start(Dump *d, const MzImage *image, Cell size)
+{
+    ITEM(d, F("entry", mz_address_cell(image->entry)), F("stack", mz_address_cell(image->stack)), F("image_size", size),
+         F("relocations", count_cell(image->relocation_count)));
 }
 
 static void dump_packing(Dump *d, const ProgramFile *program)
@@ -30,7 +42,7 @@ static void dump_packing(Dump *d, const ProgramFile *program)
     const uint8_t *end = program->stored.image.bytes + program->stored.image.size;
 
     start_dump_record(d, offset_in(d, block), "EXEPACK", packed->unpacker.header_size + packed->unpacker.size);
-    dump_start(d, &packed->image);
+    dump_start(d, &packed->image, count_cell(packed->image.size));
     dump_relocations(d, &packed->image, offset_in(d, packed->relocation_table),
                      (size_t)(end - packed->relocation_table));
 }
@@ -42,7 +54,11 @@ static size_t dump_executable(Dump *d, size_t base)
     const MzFile *exe = &program.stored;
 
     start_dump_record(d, base, "HEADER", exe->header_size);
-    dump_start(d, &exe->image);
+    if (program.file.size < FIXED_HEADER_SIZE) {
+        mark_damage(d, base + program.fault_offset, program.fault);
+        return 0;
+    }
+    dump_start(d, &exe->image, image_size_cell(&program));
     ITEM(d, F("min_alloc", hex_cell(exe->image.min_alloc, 4)), F("max_alloc", hex_cell(exe->image.max_alloc, 4)),
          F("relocation_offset", hex_cell(exe->relocation_offset, 4)), F("checksum", hex_cell(exe->checksum, 4)),
          F("overlay", count_cell(exe->image.overlay)));

@@ -250,7 +250,7 @@ static void dump_header(DumpModule *m, OmfCursor *c)
     ITEM(m->dump, F("name", text_cell(from_omf(omf_name(c)))));
 }
 
-static void dump_record(DumpModule *m, OmfRecord *record, size_t size)
+static void dump_record(DumpModule *m, OmfRecord *record, size_t size, bool has_wrong_length)
 {
     static void (*const dumpers[256])(DumpModule *, OmfCursor *) = {
         [OMF_THEADR] = dump_header,     [OMF_LHEADR] = dump_header,    [OMF_COMENT] = dump_comment,
@@ -271,6 +271,8 @@ static void dump_record(DumpModule *m, OmfRecord *record, size_t size)
     start_dump_record(d, offset, name ? name : format_string(d->arena, "%02Xh", record->type), size);
     if (!name)
         mark_damage(d, offset, "the format defines no record of this type");
+    if (has_wrong_length)
+        mark_damage(d, offset, "the record's length is wrong; it is shown up to the next sound record");
     if (!record->body.at)
         return;
     Bytes body = {record->body.at, omf_left(&record->body)};
@@ -288,14 +290,18 @@ bool dump_module(Dump *d, OmfCursor *file)
     DumpModule m = {.dump = d};
     OmfRecord record;
 
-    while (omf_next_record(file, &record)) {
-        dump_record(&m, &record, (size_t)(file->at - record.start));
+    for (;;) {
+        bool is_whole = omf_next_record(file, &record);
+        bool is_mended = (is_whole || file->error) && mend_length(d, file, &record);
+        if (!is_whole && !is_mended)
+            break;
+        dump_record(&m, &record, (size_t)(file->at - record.start), is_mended);
         if (record.type == OMF_MODEND)
             return true;
     }
     size_t left = (size_t)(file->end - record.start);
     if (file->error) {
-        dump_record(&m, &record, left);
+        dump_record(&m, &record, left, false);
         add_dump_bytes(d, 0, (Bytes){record.start, MIN(left, BYTES_SHOWN_OF_WRECK)});
     }
     mark_damage(d, offset_in(d, record.start),

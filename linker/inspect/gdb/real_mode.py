@@ -2,12 +2,14 @@
 
 gdb takes IP for the program counter, but symbols and breakpoints are at CS * 16 + IP. So unless CS is 0, its own
 commands cannot tell where the program is. These can."""
+import tempfile
 from typing import Callable
 
 import gdb
 
 SEGMENT_PREFIXES = b"\x26\x2e\x36\x3e"
 CALL_SIZES = {0xE8: 3, 0x9A: 5, 0xCD: 2}  # CALL near, CALL far, INT
+DESCRIPTION_FILE = tempfile.NamedTemporaryFile("w", suffix=".xml")  # gdb reads it again at each connection
 
 
 def register(name: str) -> int:
@@ -97,6 +99,22 @@ def show_place() -> None:
         print(listed.partition("\n")[2], end="")
 
 
+def decode_as_16_bit() -> None:
+    """QEMU describes an i386, which overrules `set architecture`. gdb gets the same registers under the other name."""
+    description = gdb.execute("maintenance print xml-tdesc", to_string=True) or ""
+    DESCRIPTION_FILE.write(description.replace("<architecture>i386<", "<architecture>i8086<"))
+    DESCRIPTION_FILE.flush()
+    for command in ("set osabi none", f"set tdesc filename {DESCRIPTION_FILE.name}", "set architecture i8086"):
+        quietly(command)
+
+
+def on_stop(_: object) -> None:
+    if DESCRIPTION_FILE.tell() == 0:
+        decode_as_16_bit()
+    gdb.set_convenience_variable("csip", linear_pc())
+    gdb.set_convenience_variable("sssp", stack_top())
+
+
 class RealModeCommand(gdb.Command):
     """rm-continue, rm-step, rm-next, rm-where: as continue, step, next and frame, for real-mode code."""
 
@@ -109,6 +127,7 @@ class RealModeCommand(gdb.Command):
         show_place()
 
 
+gdb.events.stop.connect(on_stop)
 RealModeCommand("rm-continue", resume)
 RealModeCommand("rm-step", lambda: step_line(True))
 RealModeCommand("rm-next", lambda: step_line(False))

@@ -53,8 +53,23 @@ Bytes spot_name(const Map *map, MapSpot spot, uint32_t place)
     return buffer_bytes(&name);
 }
 
+static MapSymbol *scan_for(const Map *map, Bytes name, bool fold_case)
+{
+    for (size_t i = 0; i < map->symbols.count; i++) {
+        MapSymbol *symbol = map->symbols.items[i];
+        if (symbol->name.size == name.size &&
+            (fold_case ? bytes_equal_folded(symbol->name, name) : bytes_equal(symbol->name, name)))
+            return symbol;
+    }
+    return NULL;
+}
+
 static MapSymbol *find_in(Map *map, NameTable *table, Bytes name)
 {
+    enum { SCANS_WORTH_AN_INDEX = 12 };
+
+    if (table->count == 0 && map->name_searches++ < SCANS_WORTH_AN_INDEX)
+        return scan_for(map, name, table->fold_case);
     if (table->count == 0) {
         names_reserve(table, map->symbols.count);
         for (size_t i = map->symbols.count; i-- > 0;)
@@ -98,11 +113,4 @@ bool names_file(Bytes typed, Bytes path)
     Bytes last = bytes_after(path, start);
     return bytes_equal_folded(typed, path) || bytes_equal_folded(typed, last) ||
            (last.size > typed.size && bytes_start_with_folded(last, typed) && last.data[typed.size] == '.');
-}
-
-/* The linker's own rule. */
-bool holds_code(const MapSegment *segment)
-{
-    Bytes class_name = segment->class_name;
-    return scan_ending(&class_name, "CODE");
 }

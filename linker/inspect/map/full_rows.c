@@ -74,10 +74,27 @@ static MapSymbol *referenced_symbol(MapReader *r, Bytes name)
     return next && bytes_equal(next->name, name) ? next : map_symbol_spelled(r->map, name);
 }
 
+void end_reference(MapReader *r)
+{
+    if (r->symbol)
+        r->symbol->has_all_referrers = true;
+    r->symbol = NULL;
+}
+
+static void add_referrer(MapReader *r, const MapModule *module)
+{
+    if (r->symbol->referrer_count++ == 0)
+        r->symbol->first_referrer = (uint32_t)r->map->referrers.count;
+    PUSH(r->arena, r->map->referrers, module);
+}
+
 static bool read_reference(MapReader *r, Bytes line)
 {
     if (is_entry(r)) {
-        r->symbol = referenced_symbol(r, map_text(r, line));
+        end_reference(r);
+        r->symbol = r->line_is_open ? NULL : referenced_symbol(r, map_text(r, line));
+        if (r->symbol)
+            r->symbol->referrer_count = 0;
         r->references++;
         r->awaits_row = true;
         return true;
@@ -87,7 +104,7 @@ static bool read_reference(MapReader *r, Bytes line)
     if (module && r->symbol && defines)
         r->symbol->module = module;
     else if (module && r->symbol)
-        PUSH(r->arena, r->symbol->referrers, module);
+        add_referrer(r, module);
     return module != NULL;
 }
 
@@ -123,6 +140,9 @@ bool read_full_heading(MapReader *r, Bytes line)
     for (size_t i = 0; r->is_map && r->indent <= r->margin && i < COUNT_OF(sections); i++) {
         if (is_phrase(line, sections[i].heading)) {
             r->read_row = sections[i].read_row;
+            r->map->has_all_pieces |= r->read_row != read_contribution;
+            r->map->has_all_searches |= r->read_row == read_reference || r->read_row == read_dropped;
+            end_reference(r);
             r->module = NULL;
             r->segment = NULL;
             r->has_contributions |= r->read_row == read_contribution;

@@ -56,7 +56,7 @@ static MapGroup *likely_group(Estimate *e, const MapSegment *segment)
     if (group) {
         /* Code that only shares its paragraph with the start of DGROUP is no part of it, but a COM file's code is. */
         bool is_neighbour =
-            holds_code(segment) && is_phrase(group->name, "DGROUP") && frame_of(span_end(&segment->span)) == own_frame;
+            segment->holds_code && is_phrase(group->name, "DGROUP") && frame_of(span_end(&segment->span)) == own_frame;
         return is_neighbour ? NULL : group;
     }
     if (segment->has_frame || !e->last_member)

@@ -122,7 +122,8 @@ static bool read_detail_row(MapReader *r, Bytes line)
         return true;
     }
     MapSegment *segment = named_segment(r, name, span.place);
-    add_map_piece(r, span, segment, map_module(r, module));
+    /* TLINK puts all near communals down to the last module that declared one. */
+    add_map_piece(r, span, segment, map_module(r, is_phrase(name, "_COMDEF_") ? bytes_of("(communals)") : module));
     if (segment && !is_phrase(group, "(none)") && !is_phrase(group, "<none>"))
         segment->group = map_group(r, group);
     return true;
@@ -161,12 +162,13 @@ static bool read_public_row(MapReader *r, Bytes line)
     MapIndexEntry *entry = names_intern(&r->public_rows, row);
     if (!entry->thing && r->line_is_open && r->has_name_list)
         return false;
-    r->rows_by_value += r->in_value_list;
-    if (entry->thing)
-        return true;
-    MapSymbolKind kind = gap <= MARK_GAP ? scan_mark(&line, &overlay) : MAP_RELOCATABLE;
-    MapSymbol *symbol = entry->thing = add_map_symbol(r, line, address, overlay);
-    symbol->kind = kind;
+    if (!entry->thing) {
+        MapSymbolKind kind = gap <= MARK_GAP ? scan_mark(&line, &overlay) : MAP_RELOCATABLE;
+        MapSymbol *symbol = entry->thing = add_map_symbol(r, line, address, overlay);
+        symbol->kind = kind;
+    }
+    if (r->in_value_list)
+        PUSH(r->arena, r->by_value, entry->thing);
     return true;
 }
 
@@ -185,6 +187,19 @@ static bool scan_line_entry(Bytes *text, MapLine *line)
     return true;
 }
 
+/* An offset is printed modulo 64K, and the heading says which segment is meant. */
+static void unwrap_line(const MapSegment *segment, MapLine *line)
+{
+    uint32_t start = linear_of(segment->span.place);
+    uint32_t linear = address_linear(line->address);
+    uint32_t offset = (linear - start) % FRAME_SIZE;
+
+    if (linear < start && offset < segment->span.size) {
+        line->address.offset += start + offset - linear;
+        line->address = reachable_address(line->address, frame_of(start));
+    }
+}
+
 /* LINK does not end a row before it prints a message, so one may follow on the same line. */
 static bool read_line_row(MapReader *r, Bytes line)
 {
@@ -192,6 +207,8 @@ static bool read_line_row(MapReader *r, Bytes line)
     size_t size = line.size;
 
     while (scan_line_entry(&line, &entry)) {
+        if (r->segment)
+            unwrap_line(r->segment, &entry);
         entry.span.place = make_place(r->overlay, address_linear(entry.address));
         MapLine *stored = NEW(r->arena, MapLine);
         *stored = entry;
@@ -217,6 +234,7 @@ static void start_lines(MapReader *r, Bytes heading)
     }
     const MapIndexEntry *entry = names_find(&r->segment_names, without_blanks(heading));
     r->overlay = entry ? overlay_of(((const MapSegment *)entry->thing)->span.place) : 0;
+    r->segment = entry && !entry->is_shared ? entry->thing : NULL;
     r->read_row = read_line_row;
     r->awaits_row = true;
 }

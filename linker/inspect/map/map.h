@@ -30,9 +30,10 @@ typedef struct {
     Span span;
     Bytes name, class_name;
     MapGroup *group;
-    bool absolute;
+    bool absolute, holds_code;
     bool has_frame; /* the frame that its publics are given in */
     uint32_t frame;
+    uint32_t listed_frame; /* in wlink's table */
 } MapSegment;
 
 typedef struct MapModule MapModule;
@@ -59,10 +60,13 @@ typedef struct {
     Bytes name;
     MapAddress address;
     MapSymbolKind kind;
+    uint32_t first_referrer, referrer_count; /* among the map's */
+    bool has_all_referrers;
     MapSegment *segment;
     MapModule *module;
-    VECTOR(const MapModule *) referrers;
 } MapSymbol;
+
+typedef VECTOR(MapSymbol *) MapSymbols;
 
 typedef struct {
     Span span;
@@ -86,26 +90,34 @@ typedef struct {
     const char *path;
     MapDialect dialect;
     bool is_cut, has_publics, has_references, has_entry;
-    bool lists_members; /* of groups, in Contributions */
-    bool hides_groups;  /* LINK 1, and TLINK without /s */
+    bool has_all_pieces, has_all_searches; /* these sections of /MAP:FULL were read to their ends */
+    bool lists_members;                    /* of groups, in Contributions */
+    bool hides_groups;                     /* LINK 1, and TLINK without /s */
     MapAddress entry;
     uint32_t size, last_overlay;
+    uint32_t doubtful_count; /* publics that may lie 64K higher */
+    Bytes first_doubtful;
 
     /* In the order of the file, but symbols by address. */
     VECTOR(MapSegment *) segments;
     VECTOR(MapGroup *) groups;
-    VECTOR(MapSymbol *) symbols;
+    MapSymbols symbols;
+    VECTOR(const MapModule *) referrers;
     VECTOR(MapDropped *) dropped;
     NameTable modules;
 
     /* What lies in the program's memory; nothing absolute. */
     Spans placed_segments, placed_symbols, pieces, lines;
 
-    NameTable exact_names, folded_names; /* filled by the first search for a name */
+    NameTable exact_names, folded_names; /* filled once there have been many searches for names */
+    unsigned name_searches;
 } Map;
 
 /* Reads the file, or ends the run with the reason. */
 Input read_or_fail(Context *cx, const char *typed);
+
+/* The same, but ".map" may be left off. */
+Input read_map_file(Context *cx, const char *typed);
 
 /* NULL if the text has none of a map's headings. */
 Map *parse_map(Context *cx, const Input *input);
@@ -139,7 +151,8 @@ MapSymbol *map_symbol_spelled(Map *map, Bytes name);
 /* True if `typed` is the path, its last part, or that without its extension, in any case. */
 bool names_file(Bytes typed, Bytes path);
 
-bool holds_code(const MapSegment *segment);
+/* The same place with an offset below 64K: in `frame` if its own is too far, and failing that in the nearest. */
+MapAddress reachable_address(MapAddress address, uint32_t frame);
 
 /* The number of spans that start at or before the place. */
 size_t spans_up_to(const Spans *spans, uint32_t place);

@@ -99,7 +99,7 @@ static bool lacks_its_end(const MapReader *r)
     if (r->has_contributions && (r->contributions < map->segments.count || r->references < map->symbols.count))
         return true;
     return r->awaits_row ||
-           (r->has_name_list && !map->has_entry && (!r->in_value_list || r->rows_by_value < map->symbols.count));
+           (r->has_name_list && !map->has_entry && (!r->in_value_list || r->by_value.count < map->symbols.count));
 }
 
 Map *parse_map(Context *cx, const Input *input)
@@ -120,6 +120,7 @@ Map *parse_map(Context *cx, const Input *input)
                  .modules = NAME_TABLE(cx->arena, MapModule, false),
                  .exact_names = index,
                  .folded_names = NAME_TABLE(cx->arena, MapIndexEntry, true)};
+    arena_expect(cx->arena, text.size);
     names_reserve(&r.public_rows, text.size / USUAL_BYTES_PER_PUBLIC);
     for (size_t number = 1, left = text.size; next_line(&text, &line); number++, left = text.size) {
         r.line_is_open = line.size == left;
@@ -134,7 +135,15 @@ Map *parse_map(Context *cx, const Input *input)
     map->is_cut |= lacks_its_end(&r);
     if (map->is_cut)
         report(cx, MSG_CUT_MAP, map->path, "the map is cut short; it is read as far as it goes");
-    resolve_map(map);
+    else
+        end_reference(&r);
+    resolve_map(map, &r.by_value);
+    if (map->doubtful_count)
+        report(cx, MSG_WRAPPED_OFFSETS, map->path,
+               "'%.*s'%s may lie 64K higher than shown, since the map gives offsets modulo 64K%s",
+               (int)map->first_doubtful.size, map->first_doubtful.data,
+               map->doubtful_count > 1 ? format_string(cx->arena, " and %u more", map->doubtful_count - 1) : "",
+               map->has_references || map->is_cut ? "" : "; link with /MAP:FULL");
     return map;
 }
 
@@ -159,14 +168,37 @@ Map *require_map(Context *cx, const Input *input)
     return map;
 }
 
-Map *read_map(Context *cx, const char *typed)
+Input read_map_file(Context *cx, const char *typed)
 {
     HostStatus status;
     bool is_as_typed = find_path(cx, typed, &status) && status.kind != HOST_FOLDER;
     const char *completed = is_as_typed ? typed : complete_name(cx, typed, bytes_of(""), ".map");
-    Input input = read_or_fail(cx, find_path(cx, completed, &status) ? completed : typed);
 
+    return read_or_fail(cx, find_path(cx, completed, &status) ? completed : typed);
+}
+
+Map *read_map(Context *cx, const char *typed)
+{
+    Input input = read_map_file(cx, typed);
     return require_map(cx, &input);
+}
+
+/* True if the map ends before the place of that section has gone by, so that no option is to blame. */
+static bool is_cut_off(const Map *map, MapNeed need)
+{
+    bool is_past_lines = map->has_entry || map->has_references;
+
+    if (!map->is_cut)
+        return false;
+    if (need == NEED_PUBLICS)
+        return !map->has_publics && !is_past_lines && map->lines.count == 0;
+    if (need == NEED_LINES)
+        return map->dialect != MAP_OF_WLINK && !is_past_lines && map->lines.count == 0;
+    if (need == NEED_REFERENCES)
+        return map->dialect == MAP_OF_LINK && !map->has_references;
+    if (map->dialect == MAP_OF_LINK)
+        return map->has_references ? !map->has_all_pieces : map->pieces.count == 0;
+    return map->dialect == MAP_OF_TLINK ? !map->has_publics : !map->has_entry;
 }
 
 const char *map_lack(const Map *map, MapNeed need)
@@ -184,8 +216,16 @@ const char *map_lack(const Map *map, MapNeed need)
                         "the map has no line numbers; compile with them, and link with mzlink's /LINENUMBERS"},
         [NEED_REFERENCES] = {"the map does not record references; link with mzlink's /MAP:FULL"},
     };
+    static const char *const cuts[] = {
+        [NEED_PUBLICS] = "the map is cut short before any publics",
+        [NEED_MODULES] = "the map is cut short before it has said where each module lies",
+        [NEED_LINES] = "the map is cut short before any line numbers",
+        [NEED_REFERENCES] = "the map is cut short before any references",
+    };
     const bool has[] = {map->has_publics, map->pieces.count > 0 || map->has_references, map->lines.count > 0,
                         map->has_references};
 
+    if (is_cut_off(map, need))
+        return cuts[need];
     return has[need] ? NULL : sentences[need][need == NEED_REFERENCES ? MAP_OF_LINK : map->dialect];
 }

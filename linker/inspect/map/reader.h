@@ -32,7 +32,8 @@ struct MapReader {
 
     NameTable public_rows, segment_names, group_names, source_names;
     bool has_name_list, in_value_list;
-    size_t rows_by_value, contributions, references;
+    MapSymbols by_value;
+    size_t contributions, references;
     bool has_contributions;
 
     /* What the rows that follow belong to. */
@@ -48,6 +49,9 @@ bool read_link_heading(MapReader *r, Bytes line);
 bool read_full_heading(MapReader *r, Bytes line);
 bool read_wlink_heading(MapReader *r, Bytes line);
 
+/* The entry under References that was being read is whole. */
+void end_reference(MapReader *r);
+
 Bytes map_text(MapReader *r, Bytes raw);
 MapSegment *add_map_segment(MapReader *r, Span span, Bytes name, Bytes class_name);
 MapSymbol *add_map_symbol(MapReader *r, Bytes name, MapAddress address, uint32_t overlay);
@@ -62,7 +66,10 @@ MapModule *module_of_source(MapReader *r, Bytes source);
 MapSegment *named_segment(MapReader *r, Bytes name, uint32_t linear);
 
 /* Works out what a map leaves unsaid: the segment, module and size of each thing. */
-void resolve_map(Map *map);
+void resolve_map(Map *map, const MapSymbols *by_value);
+void find_code(Map *map);
+void unwrap_publics(Map *map, const MapSymbols *by_value);
+void find_constants(Map *map);
 void estimate_groups(Map *map);
 
 #endif

@@ -3,8 +3,21 @@
 
 #include "linker/support/sort.h"
 
+static bool is_sorted(const Spans *spans)
+{
+    for (size_t i = 1; i < spans->count; i++) {
+        const Span *a = spans->items[i - 1];
+        const Span *b = spans->items[i];
+        if (a->place > b->place || (a->place == b->place && a->size > b->size))
+            return false;
+    }
+    return true;
+}
+
 static void sort_spans(Arena *arena, Spans *spans)
 {
+    if (is_sorted(spans))
+        return;
     size_t count = spans->count;
     SortEntry *order = new_sort_entries(arena, count);
     Span **sorted = NEW_ARRAY(arena, Span *, count);
@@ -59,7 +72,7 @@ static MapSegment *segment_of(const Map *map, const MapSymbol *symbol, const boo
         return before;
     bool ends_the_one_before = before && frame == frame_of(before->span.place) && frame != frame_of(last->span.place) &&
                                !is_group_frame[frame] && !last->group &&
-                               (!map->hides_groups || (holds_code(before) && holds_code(last)));
+                               (!map->hides_groups || (before->holds_code && last->holds_code));
     return ends_the_one_before ? before : last;
 }
 
@@ -80,32 +93,42 @@ static void order_symbols(Map *map)
     map->exact_names = NAME_TABLE(map->cx->arena, MapIndexEntry, false);
 }
 
+static void find_segments(Map *map)
+{
+    bool *is_group_frame = NEW_ARRAY(map->cx->arena, bool, FRAME_SIZE);
+
+    for (size_t i = 0; i < map->groups.count; i++)
+        if (frame_of(map->groups.items[i]->span.place) < FRAME_SIZE)
+            is_group_frame[frame_of(map->groups.items[i]->span.place)] = true;
+    for (size_t i = 0; i < map->symbols.count; i++) {
+        MapSymbol *symbol = map->symbols.items[i];
+        if (symbol->kind != MAP_RELOCATABLE)
+            continue;
+        symbol->segment = segment_of(map, symbol, is_group_frame);
+        if (!symbol->segment && map->dialect != MAP_OF_LINK)
+            symbol->kind = MAP_ABSOLUTE; /* these linkers do not always mark one */
+    }
+}
+
 static void place_symbols(Map *map)
 {
-    bool *is_group_frame = NEW_ARRAY(map->cx->arena, bool, MAX_MAP_NUMBER / MZ_PARAGRAPH + 1);
     Spans *placed = &map->placed_symbols;
 
     placed->items = NEW_ARRAY(map->cx->arena, Span *, map->symbols.count);
-    for (size_t i = 0; i < map->groups.count; i++)
-        is_group_frame[frame_of(MIN(map->groups.items[i]->span.place, MAX_MAP_NUMBER))] = true;
-    for (size_t i = 0; i < map->symbols.count; i++)
-        if (map->symbols.items[i]->kind == MAP_RELOCATABLE)
-            placed->items[placed->count++] = &map->symbols.items[i]->span;
-
-    size_t kept = 0;
-    for (size_t i = 0; i < placed->count; i++) {
-        MapSymbol *symbol = (MapSymbol *)placed->items[i];
-        symbol->segment = segment_of(map, symbol, is_group_frame);
-        if (symbol->segment) {
-            symbol->segment->has_frame = true;
-            symbol->segment->frame = symbol->address.frame;
+    for (size_t i = 0; i < map->symbols.count; i++) {
+        MapSymbol *symbol = map->symbols.items[i];
+        if (symbol->kind != MAP_RELOCATABLE) {
+            symbol->segment = NULL;
+            continue;
         }
-        if (symbol->segment || map->dialect == MAP_OF_LINK)
-            placed->items[kept++] = &symbol->span;
-        else
-            symbol->kind = MAP_ABSOLUTE; /* these linkers do not always mark one */
+        placed->items[placed->count++] = &symbol->span;
+        if (!symbol->segment)
+            continue;
+        symbol->segment->has_frame = true;
+        symbol->segment->frame = symbol->address.frame;
+        symbol->address.offset = linear_of(symbol->span.place) - symbol->address.frame * MZ_PARAGRAPH;
+        symbol->address = reachable_address(symbol->address, frame_of(symbol->segment->span.place));
     }
-    placed->count = kept;
 }
 
 /* With DOSSEG the linker defines these as the bounds of BSS. What follows them is not theirs. */
@@ -183,11 +206,16 @@ static void measure_lines(Map *map)
     }
 }
 
-void resolve_map(Map *map)
+void resolve_map(Map *map, const MapSymbols *by_value)
 {
     place_segments(map);
     measure_pieces(map);
+    find_code(map);
+    unwrap_publics(map, by_value);
     order_symbols(map);
+    find_segments(map);
+    if (map->dialect == MAP_OF_WLINK)
+        find_constants(map);
     place_symbols(map);
     measure_symbols(map);
     measure_lines(map);

@@ -4,7 +4,7 @@
 enum { SEGMENT_WIDTH = 23, MODULE_WIDTH = 16 };
 
 /* Every table ends in an address and a size, which has eight digits. */
-static bool scan_span(Bytes *line, Span *span)
+static bool scan_framed_span(Bytes *line, Span *span, uint32_t *frame)
 {
     Bytes size = scan_last_word(line);
     Bytes place = scan_last_word(line);
@@ -13,7 +13,13 @@ static bool scan_span(Bytes *line, Span *span)
     if (size.size != 8 || !parse_hex(size, &span->size) || !scan_address(&place, &address))
         return false;
     span->place = address_linear(address);
+    *frame = address.frame;
     return true;
+}
+
+static bool scan_span(Bytes *line, Span *span)
+{
+    return scan_framed_span(line, span, &(uint32_t){0});
 }
 
 /* A name that fits its column is followed by blanks up to the next; a longer one by a single blank. */
@@ -40,12 +46,14 @@ static bool read_group(MapReader *r, Bytes line)
 static bool read_segment(MapReader *r, Bytes line)
 {
     Span span;
+    uint32_t frame = 0;
 
-    if (!scan_span(&line, &span))
+    if (!scan_framed_span(&line, &span, &frame))
         return false;
     Bytes group = scan_last_word(&line);
     Bytes name = scan_column(&line, SEGMENT_WIDTH);
     MapSegment *segment = add_map_segment(r, span, name, line);
+    segment->listed_frame = frame;
     if (!is_phrase(group, "AUTO"))
         segment->group = map_group(r, group);
     return true;

@@ -9,8 +9,8 @@ const placeOf = (overlay, linear) => (overlay || 0) * 0x1000000 + linear;
 const hex = (value, digits) => value.toString(16).toUpperCase().padStart(digits, "0");
 const bytes = (count) => count.toLocaleString("en-US");
 
-function kindOf(className) {
-  if (/CODE$/i.test(className)) return "code";
+function kindOf({code, class: className}) {
+  if (code) return "code";
   if (/STACK/i.test(className)) return "stack";
   return /BSS/i.test(className) ? "bss" : "data";
 }
@@ -32,7 +32,7 @@ function spanAt(spans, place) {
 for (const list of [map.segments, map.pieces, map.lines]) {
   for (const span of list) span.place = placeOf(span.overlay, span.start);
 }
-for (const segment of map.segments) segment.colour = kindOf(segment.class);
+for (const segment of map.segments) segment.colour = kindOf(segment);
 map.placedSegments = inOrder(map.segments.filter((segment) => !segment.absolute));
 for (const symbol of map.symbols) {
   symbol.place = placeOf(symbol.overlay, symbol.linear);

@@ -134,9 +134,28 @@ static void refuses_what_it_cannot_compare(void **state)
     assert_refused(*state, "diff a.exe a.exe", "shorter than its header says");
 }
 
+static void refuses_what_is_no_program_or_not_its_map(void **state)
+{
+    MemoryHost *m = *state;
+    const char *map = use_map(m, "full.map");
+
+    memory_put_text(m, "small.map", map);
+    make_program(m, "link a,a,a/MAP;", "hello", 2, 8);
+    make_program(m, "link a,b,b/MAP;", "hallo", 2, 8);
+    memory_put_text(m, "entry.map",
+                    replaced(m, string_of(m->arena, memory_bytes(m, "a.map")), "at 0000:0000", "at 0000:0002"));
+    memory_put_text(m, "a.asm", "\tret\r\n");
+    assert_refused(m, "diff a.obj a.obj", "an object file or a library");
+    assert_refused(m, "diff a.exe a.asm", "a.asm: error L1944: this is text");
+    assert_refused(m, "diff a.exe b.exe --map small", "its segments end before the program does");
+    assert_refused(m, "diff a.exe b.exe --map entry", "its entry point is another");
+    assert_string_equal(answer(m, 0, "diff a b"), "The maps are the same\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        host_test(refuses_what_is_no_program_or_not_its_map),
         host_test(names_what_grew_came_went_and_moved),
         host_test(compares_only_what_both_maps_hold),
         host_test(names_the_symbol_that_differs),

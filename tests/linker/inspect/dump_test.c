@@ -72,6 +72,30 @@ static void marks_every_cut_of_an_object(void **state)
     assert_every_cut_marked(*state, "a.obj", 1, 0);
 }
 
+static const char *dump_with_byte(MemoryHost *m, size_t offset, uint8_t value)
+{
+    Bytes whole = sample_object(m, "a.asm", "own", "other");
+    uint8_t *copy = arena_copy(m->arena, whole.data, whole.size);
+
+    copy[offset] = value;
+    memory_put(m, "a.obj", (Bytes){copy, whole.size});
+    return answer(m, 2, "dump a.obj");
+}
+
+static void marks_a_wrong_length_or_first_byte_and_goes_on(void **state)
+{
+    static const uint8_t lengths[][2] = {{11, 0}, {11, 2}, {11, 0x70}, {12, 0x7F}}; /* of the second record */
+
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        const char *text = dump_with_byte(*state, lengths[i][0], lengths[i][1]);
+        assert_contains(text, "!! at offset 0000A: the record's length is wrong");
+        assert_contains(text, "name=own segment=_TEXT");
+        assert_lacks(strstr(text, "!!") + 2, "!!");
+    }
+    assert_contains(dump_with_byte(*state, 0, 0), "!! at offset 00000: an object file starts with");
+    assert_contains(dump_with_byte(*state, 0, 0), "name=own segment=_TEXT");
+}
+
 static void shows_a_library(void **state)
 {
     MemoryHost *m = *state;
@@ -104,6 +128,7 @@ static void shows_a_program_and_what_is_packed_in_it(void **state)
     assert_contains(answer(m, 0, "dump a.exe"), "address=0000:0013 linear=00013h value=0000h\n");
     assert_contains(strstr(answer(m, 0, "dump p.exe"), "EXEPACK"), "address=0000:0013 linear=00013h value=0000h\n");
     assert_every_cut_marked(m, "a.exe", 97, 0);
+    assert_contains(answer(m, 2, "dump cut"), "image_size=2048 ");
     memory_put_text(m, "a.txt", "text");
     assert_refused(m, "dump a.txt", "not an OMF object");
 }
@@ -139,6 +164,7 @@ int main(void)
         host_test(resolves_indexes_to_names),
         host_test(marks_damage_and_goes_on),
         host_test(marks_every_cut_of_an_object),
+        host_test(marks_a_wrong_length_or_first_byte_and_goes_on),
         host_test(shows_a_library),
         host_test(shows_a_program_and_what_is_packed_in_it),
         host_test(finds_no_damage_in_the_fixtures_of_real_tools),

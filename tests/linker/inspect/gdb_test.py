@@ -70,6 +70,15 @@ class GdbTest(unittest.TestCase):
         self.assertIn("2000:0114 in show at show.asm:5\n5\tshow:   mov     ah, 0Eh\n$1 = 49 '1'", printed)
         self.assertIn("$2 = 50 '2'", printed)
 
+    def test_decodes_16_bit_code_under_qemu(self) -> None:
+        self.start_qemu()
+        printed = self.gdb(f"source {COMMANDS}", "target remote gdb.sock", "break show", "rm-continue", "x/3i show",
+                           "rm-step", "x/i $csip", "x/hx $sssp", "x/5i main")
+        self.assertRegex(printed, r"<show\+2>:\s+mov +\$0x7,%bx\n.*<show\+5>:\s+int +\$0x10")
+        self.assertRegex(printed, r"mov     bx, 7\n +0x20116 <show\+2>:\s+mov +\$0x7,%bx")
+        self.assertRegex(printed, r"0x2fffe:\s+0x010a")
+        self.assertRegex(printed, r"call +0x20114 <show>")
+
 
 if __name__ == "__main__":
     unittest.main()
