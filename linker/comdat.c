@@ -84,16 +84,6 @@ static Comdat *comdat_of(const Symbol *symbol)
     return symbol->kind == SYMBOL_DEFINED && symbol->piece->kind == PIECE_COMDAT ? (Comdat *)symbol->piece : NULL;
 }
 
-bool yields_to_public(Symbol *symbol)
-{
-    Comdat *comdat = comdat_of(symbol);
-
-    if (!comdat || comdat->selection == OMF_SELECT_ONLY || comdat->piece.symbol != symbol)
-        return false;
-    comdat->piece.is_live = false;
-    return true;
-}
-
 /* The bytes are put together first, so that how a producer cut them into records makes no difference. */
 static void take_digests(Linker *lk)
 {
@@ -139,6 +129,7 @@ static void choose_copy(Linker *lk, Comdat *copy)
 
     if (symbol->kind < SYMBOL_DEFINED) {
         copy->piece.is_live = true;
+        copy->piece.yields = copy->selection != OMF_SELECT_ONLY;
         set_definition(symbol, &(Symbol){.kind = SYMBOL_DEFINED,
                                          .module = copy->piece.module,
                                          .piece = &copy->piece,

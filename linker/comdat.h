@@ -26,7 +26,4 @@ Symbol *listed_symbol(Linker *lk, const ListedName *name, bool local);
 /* Chooses between the module's copies and earlier ones. */
 void finish_comdats(Linker *lk);
 
-/* True, having dropped it, if the symbol is a COMDAT that an ordinary definition may replace. */
-bool yields_to_public(Symbol *symbol);
-
 #endif

@@ -1,4 +1,6 @@
 /* Acts on the comment records that bear on a link. */
+#include "linker/comments.h"
+#include "linker/externals.h"
 #include "linker/libraries.h"
 #include "linker/loading.h"
 #include "linker/places.h"

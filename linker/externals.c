@@ -1,4 +1,5 @@
 /* Reads the records that define and refer to symbols. symbols.c has the rules for what they mean together. */
+#include "linker/externals.h"
 #include "linker/comdat.h"
 #include "linker/communal.h"
 #include "linker/loading.h"

@@ -2,6 +2,7 @@
 #include "linker/identify.h"
 #include "linker/libraries.h"
 #include "linker/loading.h"
+#include "linker/module.h"
 #include "linker/passes.h"
 #include "linker/support/input.h"
 #include "linker/support/paths.h"

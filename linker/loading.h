@@ -57,9 +57,6 @@ struct Loading {
     uint64_t expansion;
 };
 
-/* Reads one module from `records`, which it leaves after the MODEND. */
-Module *load_module(Linker *lk, const File *file, OmfCursor *records, uint8_t overlay);
-
 /* Ends the link with L1101 at the current record. An error in the record's cursor takes the place of `reason`. */
 _Noreturn void refuse_current_record(Linker *lk, const char *reason);
 
@@ -67,18 +64,6 @@ _Noreturn void refuse_current_record(Linker *lk, const char *reason);
 ListedName *indexed_name(Linker *lk, uint16_t index);
 Piece *indexed_part(Linker *lk, uint16_t index);  /* or a VIRDEF */
 Group *indexed_group(Linker *lk, uint16_t index); /* NULL for 0 */
-
-void read_comment(Linker *lk, OmfCursor *c);
-/* Sorts the module's data in code by piece and start, and makes each range reach as far as any before it. */
-void finish_comments(Linker *lk);
-
-void read_publics(Linker *lk, OmfCursor *c, bool local);
-void read_externals(Linker *lk, OmfCursor *c, bool local);
-void read_comdat_externals(Linker *lk, OmfCursor *c);
-void read_communals(Linker *lk, OmfCursor *c, bool local);
-void read_aliases(Linker *lk, OmfCursor *c);
-void read_weak_externals(Linker *lk, OmfCursor *c, bool lazy);
-void finish_externals(Linker *lk);
 
 void add_block(Linker *lk, Piece *piece, uint32_t offset, OmfBytes bytes, bool iterated);
 void count_expansion(Linker *lk, const Module *module, uint64_t bytes);

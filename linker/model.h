@@ -59,6 +59,7 @@ struct Piece {
     uint16_t alignment;
     uint8_t kind, combine; /* a PieceKind and an OmfCombine */
     bool is_live, has_data;
+    bool yields; /* a COMDAT whose name an ordinary definition may take over */
 };
 
 typedef enum {
@@ -254,6 +255,12 @@ static inline OmfBytes to_omf(Bytes bytes)
 static inline Symbol *symbol_number(const Linker *lk, uint32_t number)
 {
     return names_entry(&lk->symbols, number);
+}
+
+/* Compares as the link does: exactly under /NOIGNORECASE, otherwise in any case. */
+static inline bool is_spelled(const Linker *lk, Bytes text, const char *wanted)
+{
+    return lk->options->exact_case ? bytes_equal(text, bytes_of(wanted)) : bytes_equal_folded(text, bytes_of(wanted));
 }
 
 /* For a defined symbol, from assign_addresses on. */

@@ -1,6 +1,7 @@
 /* Searches the libraries in LINK's order, which decides where every library module lands. */
 #include "linker/libraries.h"
 #include "linker/loading.h"
+#include "linker/module.h"
 #include "linker/passes.h"
 #include "linker/progress.h"
 #include "linker/support/sort.h"

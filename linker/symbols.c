@@ -1,16 +1,10 @@
 /* The rules by which definitions and references meet. */
 #include "linker/symbols.h"
 
-#include "linker/comdat.h"
 #include "linker/loading.h"
 #include "linker/passes.h"
 #include "linker/places.h"
 #include "linker/segments.h"
-
-bool is_spelled(const Linker *lk, Bytes text, const char *wanted)
-{
-    return lk->options->exact_case ? bytes_equal(text, bytes_of(wanted)) : bytes_equal_folded(text, bytes_of(wanted));
-}
 
 /* LINK's table starts with these, so their spelling wins (layout/case-folded-by-default). */
 void enter_standard_names(Linker *lk)
@@ -84,8 +78,11 @@ void set_definition(Symbol *symbol, const Symbol *definition)
 void define_symbol(Linker *lk, Symbol *symbol, const Symbol *definition)
 {
     Loading *l = lk->loading;
+    bool replaces_comdat = symbol->kind == SYMBOL_DEFINED && symbol->piece->yields && symbol->piece->symbol == symbol;
 
-    if (symbol->kind < SYMBOL_DEFINED || yields_to_public(symbol)) {
+    if (replaces_comdat)
+        symbol->piece->is_live = false;
+    if (symbol->kind < SYMBOL_DEFINED || replaces_comdat) {
         set_definition(symbol, definition);
         return;
     }

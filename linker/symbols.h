@@ -9,9 +9,6 @@ static inline Symbol *intern(Linker *lk, Bytes text)
     return names_intern(&lk->symbols, text);
 }
 
-/* Compares as the link does: exactly under /NOIGNORECASE, otherwise in any case. */
-bool is_spelled(const Linker *lk, Bytes text, const char *wanted);
-
 void enter_standard_names(Linker *lk);
 void turn_on_dosseg(Linker *lk);
 

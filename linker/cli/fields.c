@@ -16,7 +16,8 @@ bool would_ask(const CommandStream *stream)
     return stream->is_interactive && peek_char(stream) == END_OF_COMMAND;
 }
 
-void begin_field(CommandStream *stream, const char *prompt)
+/* Asks for the field if need be, and passes a comma that merges with the line end before it. */
+static void begin_field(CommandStream *stream, const char *prompt)
 {
     if (would_ask(stream))
         add_answer(stream, prompt);
@@ -26,8 +27,8 @@ void begin_field(CommandStream *stream, const char *prompt)
     stream->after_line_end = false;
 }
 
-/* A ';' is never passed, so it ends every later field too. */
-FieldEnd end_field(CommandStream *stream)
+/* Passes the next separator, with a line end that merges with it. A ';' stays, and so ends every later field too. */
+static FieldEnd end_field(CommandStream *stream)
 {
     if (take_char(stream, ',')) {
         skip_blanks(stream);

@@ -23,12 +23,6 @@ typedef VECTOR(Item) Items;
 /* True if reading a field now would ask for it, so that a prompt need only be made then. */
 bool would_ask(const CommandStream *stream);
 
-/* Asks for the field if need be, and passes a comma that merges with the line end before it. */
-void begin_field(CommandStream *stream, const char *prompt);
-
-/* Passes the separator that is next, with a line end that merges with it. */
-FieldEnd end_field(CommandStream *stream);
-
 /* These read a whole field, and append its items. */
 FieldEnd read_list(CommandStream *stream, const char *prompt, bool has_parentheses, Items *items);
 FieldEnd read_single(CommandStream *stream, const char *prompt, Items *items);

@@ -2,7 +2,7 @@
 #ifndef CLI_UNIX_OPTIONS_H
 #define CLI_UNIX_OPTIONS_H
 
-#include "linker/cli/tools.h"
+#include "linker/cli/invocation.h"
 
 typedef struct {
     Context *cx;
