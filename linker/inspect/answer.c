@@ -171,6 +171,14 @@ static void add_table_cell(Answer *a, TableColumn *column, const Field *field)
     column->is_number |= field->cell.kind == CELL_COUNT || field->cell.kind == CELL_CHANGE;
 }
 
+bool count_if_past_top(Answer *a)
+{
+    bool is_past = !a->is_json && a->table.rows >= a->table.most_rows;
+
+    a->table.rows += is_past;
+    return is_past;
+}
+
 void add_row(Answer *a, Fields fields)
 {
     Table *table = &a->table;

@@ -73,6 +73,9 @@ void start_table(Answer *a, const char *key, const char *title, size_t most_rows
 void add_row(Answer *a, Fields fields);
 void end_table(Answer *a);
 
+/* True if the next row would not be shown. It is then counted, and need not be made. */
+bool count_if_past_top(Answer *a);
+
 /* Comes at the end, on standard error or under "notes". NULL adds none. */
 void add_answer_note(Answer *a, const char *text);
 

@@ -1,6 +1,8 @@
 /* `mzinspect size`: what fills memory, and how much room is left. */
 #include "linker/inspect/listing.h"
 
+#include "linker/support/sort.h"
+
 enum { CONVENTIONAL_MEMORY = 640 << 10, USUAL_ROWS = 20 };
 
 typedef struct {
@@ -66,14 +68,21 @@ static void add_group_sizes(const Sizing *s)
 
 static void add_symbol_sizes(const Sizing *s)
 {
-    Listing listing = largest_first(s, list_symbols(s->map));
+    const MapSymbols *symbols = &s->map->symbols;
+    SortEntry *order = new_sort_entries(s->answer->cx->arena, symbols->count); /* a Listing would copy them twice */
 
+    for (size_t i = 0; i < symbols->count; i++)
+        order[i].key = ~symbols->items[i]->span.size;
+    sort_by_key(order, order + symbols->count, symbols->count);
     start_table(s->answer, "symbols", "By symbol (up to the next public)", s->most_rows);
-    for (const Listed *it = listing.items; it < listing.items + listing.count && it->span.size; it++) {
-        const MapSymbol *symbol = it->thing;
+    for (size_t i = 0; i < symbols->count && ~order[i].key; i++) {
+        const MapSymbol *symbol = symbols->items[order[i].item];
+        uint32_t size = ~order[i].key;
+        if (count_if_past_top(s->answer))
+            continue;
         add_row(s->answer,
-                FIELDS({"size", "Bytes", count_cell(it->span.size)}, {NULL, "Share", bar_cell(it->span.size, s->whole)},
-                       {"name", "Name", text_cell(it->name)}, {"segment", "Segment", segment_cell(symbol->segment)},
+                FIELDS({"size", "Bytes", count_cell(size)}, {NULL, "Share", bar_cell(size, s->whole)},
+                       {"name", "Name", text_cell(symbol->name)}, {"segment", "Segment", segment_cell(symbol->segment)},
                        {"module", "Module", module_cell(symbol->module)}));
     }
     end_table(s->answer);

@@ -142,6 +142,7 @@ bool read_full_heading(MapReader *r, Bytes line)
             r->read_row = sections[i].read_row;
             r->map->has_all_pieces |= r->read_row != read_contribution;
             r->map->has_all_searches |= r->read_row == read_reference || r->read_row == read_dropped;
+            end_publics(r);
             end_reference(r);
             r->module = NULL;
             r->segment = NULL;

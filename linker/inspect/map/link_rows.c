@@ -1,7 +1,7 @@
 /* The sections of the maps of LINK 1 to 5, of mzlink, and of TLINK, which copies their form. */
 #include "linker/inspect/map/reader.h"
 
-enum { LINK_NAME_WIDTH = 23, TLINK_NAME_WIDTH = 19, MARK_GAP = 2, FIRST_RELOCATABLE_ACBP = 0x20 };
+enum { LINK_NAME_WIDTH = 23, TLINK_NAME_WIDTH = 19, FIRST_RELOCATABLE_ACBP = 0x20 };
 
 /* Both names may hold blanks and either may be empty. A long name pushes the class to one blank after it. */
 static void split_name_and_class(const MapReader *r, Bytes text, Bytes *name, Bytes *class_name)
@@ -46,7 +46,7 @@ static bool read_link5_piece(MapReader *r, Bytes line)
     return true;
 }
 
-static bool read_overlay_number(Bytes text, uint32_t *overlay)
+bool read_overlay_number(Bytes text, uint32_t *overlay)
 {
     uint32_t number = 0;
 
@@ -126,49 +126,6 @@ static bool read_detail_row(MapReader *r, Bytes line)
     add_map_piece(r, span, segment, map_module(r, is_phrase(name, "_COMDEF_") ? bytes_of("(communals)") : module));
     if (segment && !is_phrase(group, "(none)") && !is_phrase(group, "<none>"))
         segment->group = map_group(r, group);
-    return true;
-}
-
-/* Takes the word between the address and the name, and the overlay's number from behind the name. */
-static MapSymbolKind scan_mark(Bytes *line, uint32_t *overlay)
-{
-    if (scan_phrase(line, "Abs "))
-        return MAP_ABSOLUTE;
-    if (scan_phrase(line, "Unr ") || scan_phrase(line, "Imp "))
-        return MAP_UNRESOLVED;
-    if (scan_phrase(line, "Ovl ")) {
-        Bytes name = *line;
-        Bytes number = scan_last_word(&name);
-        if (scan_phrase(&number, "(") && scan_ending(&number, ")") && read_overlay_number(number, overlay))
-            *line = name;
-    } else if (!scan_phrase(line, "Res ")) {
-        scan_phrase(line, "idle ");
-    }
-    return MAP_RELOCATABLE;
-}
-
-/* The two lists hold the same rows, and a map may lack either, or a part of one. */
-static bool read_public_row(MapReader *r, Bytes line)
-{
-    Bytes row = line;
-    MapAddress address;
-    uint32_t overlay = 0;
-
-    if (!scan_address(&line, &address))
-        return false;
-    size_t gap = scan_blanks(&line);
-    if (gap == 0 && line.size)
-        return false;
-    MapIndexEntry *entry = names_intern(&r->public_rows, row);
-    if (!entry->thing && r->line_is_open && r->has_name_list)
-        return false;
-    if (!entry->thing) {
-        MapSymbolKind kind = gap <= MARK_GAP ? scan_mark(&line, &overlay) : MAP_RELOCATABLE;
-        MapSymbol *symbol = entry->thing = add_map_symbol(r, line, address, overlay);
-        symbol->kind = kind;
-    }
-    if (r->in_value_list)
-        PUSH(r->arena, r->by_value, entry->thing);
     return true;
 }
 

@@ -56,10 +56,11 @@ static Bytes with_plain_blanks(Arena *arena, Bytes line)
     return buffer_bytes(&plain);
 }
 
-/* Most lines start with a digit or are indented under a heading of /MAP:FULL, and no heading does either. */
+/* Most lines start with a number or are indented under a heading of /MAP:FULL, and no heading does either. */
 static bool read_heading(MapReader *r, Bytes line)
 {
-    if (line.data[0] <= '9' || (r->map->has_references && r->indent > r->margin))
+    if (line.data[0] <= '9' || (line.size > 4 && line.data[4] == ':') ||
+        (r->map->has_references && r->indent > r->margin))
         return false;
     return read_full_heading(r, line) || read_link_heading(r, line) || read_wlink_heading(r, line);
 }
@@ -99,7 +100,7 @@ static bool lacks_its_end(const MapReader *r)
     if (r->has_contributions && (r->contributions < map->segments.count || r->references < map->symbols.count))
         return true;
     return r->awaits_row ||
-           (r->has_name_list && !map->has_entry && (!r->in_value_list || r->by_value.count < map->symbols.count));
+           (r->has_name_list && !map->has_entry && (!r->in_value_list || r->rows_by_value < map->symbols.count));
 }
 
 Map *parse_map(Context *cx, const Input *input)
@@ -109,7 +110,7 @@ Map *parse_map(Context *cx, const Input *input)
     NameTable index = NAME_TABLE(cx->arena, MapIndexEntry, false);
     MapReader r = {.map = map,
                    .arena = cx->arena,
-                   .public_rows = index,
+                   .publics.rows = index,
                    .segment_names = index,
                    .group_names = index,
                    .source_names = index};
@@ -121,10 +122,11 @@ Map *parse_map(Context *cx, const Input *input)
                  .exact_names = index,
                  .folded_names = NAME_TABLE(cx->arena, MapIndexEntry, true)};
     arena_expect(cx->arena, text.size);
-    names_reserve(&r.public_rows, text.size / USUAL_BYTES_PER_PUBLIC);
+    expect_publics(&r, text.size / USUAL_BYTES_PER_PUBLIC);
+    bool has_hard_blanks = text.size && memchr(text.data, 0xA0, text.size);
     for (size_t number = 1, left = text.size; next_line(&text, &line); number++, left = text.size) {
         r.line_is_open = line.size == left;
-        read_line(&r, with_plain_blanks(cx->arena, line), number);
+        read_line(&r, has_hard_blanks ? with_plain_blanks(cx->arena, line) : line, number);
     }
     if (r.is_segmented)
         FATAL(cx, MSG_NOT_A_MAP, map->path, "this is the map of a Windows or OS/2 program, not of a DOS program");
@@ -132,12 +134,13 @@ Map *parse_map(Context *cx, const Input *input)
         return NULL;
     if (r.first_orphan)
         warn_of_row(&r, r.first_orphan, "the heading above it is missing or damaged, so those up to the next are too");
+    end_publics(&r);
     map->is_cut |= lacks_its_end(&r);
     if (map->is_cut)
         report(cx, MSG_CUT_MAP, map->path, "the map is cut short; it is read as far as it goes");
     else
         end_reference(&r);
-    resolve_map(map, &r.by_value);
+    resolve_map(&r);
     if (map->doubtful_count)
         report(cx, MSG_WRAPPED_OFFSETS, map->path,
                "'%.*s'%s may lie 64K higher than shown, since the map gives offsets modulo 64K%s",

@@ -16,6 +16,16 @@ typedef struct {
     bool is_shared;
 } MapIndexEntry;
 
+typedef VECTOR(Bytes) PublicRows;
+
+typedef struct {
+    PublicRows name_rows, value_rows; /* the first are those of the map's symbols, one for one */
+    uint64_t balance;                 /* the hashes of the one list less those of the other */
+    bool are_matched;
+    NameTable rows;
+    MapSymbols by_value;
+} PublicLists;
+
 struct MapReader {
     Map *map;
     Arena *arena;
@@ -30,10 +40,10 @@ struct MapReader {
     size_t name_width;   /* of the segment table */
     uint32_t overlay;
 
-    NameTable public_rows, segment_names, group_names, source_names;
+    PublicLists publics;
+    NameTable segment_names, group_names, source_names;
     bool has_name_list, in_value_list;
-    MapSymbols by_value;
-    size_t contributions, references;
+    size_t rows_by_value, contributions, references;
     bool has_contributions;
 
     /* What the rows that follow belong to. */
@@ -48,6 +58,15 @@ struct MapReader {
 bool read_link_heading(MapReader *r, Bytes line);
 bool read_full_heading(MapReader *r, Bytes line);
 bool read_wlink_heading(MapReader *r, Bytes line);
+
+bool read_overlay_number(Bytes text, uint32_t *overlay);
+
+void expect_publics(MapReader *r, size_t count);
+bool read_public_row(MapReader *r, Bytes line);
+
+/* Adds the publics that only the list by value has. */
+void end_publics(MapReader *r);
+const MapSymbols *publics_by_value(MapReader *r);
 
 /* The entry under References that was being read is whole. */
 void end_reference(MapReader *r);
@@ -66,9 +85,9 @@ MapModule *module_of_source(MapReader *r, Bytes source);
 MapSegment *named_segment(MapReader *r, Bytes name, uint32_t linear);
 
 /* Works out what a map leaves unsaid: the segment, module and size of each thing. */
-void resolve_map(Map *map, const MapSymbols *by_value);
+void resolve_map(MapReader *r);
 void find_code(Map *map);
-void unwrap_publics(Map *map, const MapSymbols *by_value);
+void unwrap_publics(MapReader *r);
 void find_constants(Map *map);
 void estimate_groups(Map *map);
 

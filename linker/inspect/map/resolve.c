@@ -66,8 +66,10 @@ static MapSegment *segment_of(const Map *map, const MapSymbol *symbol, const boo
     uint32_t frame = symbol->address.frame;
     size_t count = spans_up_to(&map->placed_segments, place);
     MapSegment *last = count ? (MapSegment *)map->placed_segments.items[count - 1] : NULL;
-    MapSegment *before = span_at(&map->placed_segments, place - 1);
 
+    if (last && place > last->span.place && place <= span_end(&last->span))
+        return last;
+    MapSegment *before = span_at(&map->placed_segments, place - 1);
     if (!last || place > span_end(&last->span))
         return before;
     bool ends_the_one_before = before && frame == frame_of(before->span.place) && frame != frame_of(last->span.place) &&
@@ -86,8 +88,11 @@ static void order_symbols(Map *map)
     for (size_t i = 0; i < count; i++)
         order[i].key = map->symbols.items[i]->span.place;
     sort_by_key(order, order + count, count);
+    SortEntry *ranks = order + count; /* scattered writes do not wait for memory as scattered reads do */
     for (size_t i = 0; i < count; i++)
-        moved[i] = *map->symbols.items[order[i].item];
+        ranks[order[i].item].key = (uint32_t)i;
+    for (size_t i = 0; i < count; i++)
+        moved[ranks[i].key] = *map->symbols.items[i];
     for (size_t i = 0; i < count; i++)
         map->symbols.items[i] = &moved[i];
     map->exact_names = NAME_TABLE(map->cx->arena, MapIndexEntry, false);
@@ -145,10 +150,10 @@ static bool marks_a_bound(const MapSymbol *symbol)
 /* The end of the piece that holds the place, or else the start of the next. */
 static uint32_t piece_bound(const Map *map, uint32_t place)
 {
-    const MapPiece *piece = span_at(&map->pieces, place);
     size_t next = spans_up_to(&map->pieces, place);
+    uint32_t end = next ? span_end(map->pieces.items[next - 1]) : 0;
 
-    return piece ? span_end(&piece->span) : next < map->pieces.count ? map->pieces.items[next]->place : UINT32_MAX;
+    return place < end ? end : next < map->pieces.count ? map->pieces.items[next]->place : UINT32_MAX;
 }
 
 /* Callers go up through memory, and `next` follows them through the publics. */
@@ -176,7 +181,7 @@ static void measure_symbols(Map *map)
         MapSymbol *symbol = (MapSymbol *)placed->items[i];
         uint32_t place = symbol->span.place;
         const MapPiece *piece = span_at(&map->pieces, place);
-        const MapPiece *before = span_at(&map->pieces, place - 1);
+        const MapPiece *before = piece && piece->span.place < place ? piece : span_at(&map->pieces, place - 1);
         bool ends_its_piece = before && before->module == symbol->module && (!piece || piece->module != symbol->module);
 
         if (marks_a_bound(symbol) || ends_its_piece)
@@ -206,12 +211,14 @@ static void measure_lines(Map *map)
     }
 }
 
-void resolve_map(Map *map, const MapSymbols *by_value)
+void resolve_map(MapReader *r)
 {
+    Map *map = r->map;
+
     place_segments(map);
     measure_pieces(map);
     find_code(map);
-    unwrap_publics(map, by_value);
+    unwrap_publics(r);
     order_symbols(map);
     find_segments(map);
     if (map->dialect == MAP_OF_WLINK)

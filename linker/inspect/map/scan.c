@@ -1,17 +1,6 @@
 /* Takes fields off the front of a line. */
 #include "linker/inspect/map/scan.h"
 
-size_t scan_blanks(Bytes *text)
-{
-    size_t count = 0;
-
-    while (count < text->size && is_padding(text->data[count]))
-        count++;
-    if (count)
-        *text = bytes_after(*text, count);
-    return count;
-}
-
 Bytes without_blanks(Bytes text)
 {
     scan_blanks(&text);
@@ -40,24 +29,6 @@ Bytes scan_last_word(Bytes *text)
     Bytes word = bytes_after(*text, start);
     *text = without_blanks((Bytes){text->data, start});
     return word;
-}
-
-bool scan_phrase(Bytes *text, const char *phrase)
-{
-    Bytes rest = *text;
-
-    for (; *phrase; phrase++) {
-        if (*phrase == ' ') {
-            if (!scan_blanks(&rest))
-                return false;
-        } else if (rest.size > 0 && ascii_upper(rest.data[0]) == ascii_upper((uint8_t)*phrase)) {
-            rest = bytes_after(rest, 1);
-        } else {
-            return false;
-        }
-    }
-    *text = rest;
-    return true;
 }
 
 bool is_phrase(Bytes text, const char *phrase)
@@ -89,10 +60,13 @@ bool scan_up_to(Bytes *text, const char *mark, Bytes *before)
     return false;
 }
 
+/* Above 15 for what is no digit. A table, since digits and letters alternate too freely for a branch. */
 static unsigned digit_value(uint8_t c)
 {
-    c = ascii_upper(c);
-    return c >= '0' && c <= '9' ? c - (unsigned)'0' : c >= 'A' && c <= 'F' ? c - (unsigned)'A' + 10 : 16;
+    static const uint8_t value_plus_one[256] = {['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+                                                12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+
+    return value_plus_one[c] - 1U;
 }
 
 bool scan_number(Bytes *text, unsigned base, uint32_t *value)
@@ -122,24 +96,31 @@ bool scan_marked_hex(Bytes *text, uint32_t *value)
     return true;
 }
 
-static bool scan_digits(Bytes *text, size_t count, uint32_t *value)
+static bool read_digits(const uint8_t *digits, size_t count, uint32_t *value)
 {
-    Bytes digits = {text->data, count};
+    uint32_t sum = 0;
+    unsigned seen = 0;
 
-    if (text->size < count || !scan_number(&digits, 16, value) || digits.size)
+    for (size_t i = 0; i < count; i++) {
+        sum = sum << 4 | digit_value(digits[i]);
+        seen |= digit_value(digits[i]);
+    }
+    if (seen > 15 || sum > MAX_MAP_NUMBER)
         return false;
-    *text = bytes_after(*text, count);
+    *value = sum;
     return true;
 }
 
 bool scan_address(Bytes *text, MapAddress *address)
 {
-    Bytes rest = *text;
+    enum { OFFSET_AT = 5, SHORT_SIZE = 9, LONG_SIZE = 13 };
 
-    if (!scan_digits(&rest, 4, &address->frame) || !scan_phrase(&rest, ":") ||
-        !(scan_digits(&rest, 8, &address->offset) || scan_digits(&rest, 4, &address->offset)))
+    if (text->size < SHORT_SIZE || text->data[OFFSET_AT - 1] != ':' || !read_digits(text->data, 4, &address->frame))
         return false;
-    *text = rest;
+    bool is_long = text->size >= LONG_SIZE && read_digits(text->data + OFFSET_AT, 8, &address->offset);
+    if (!is_long && !read_digits(text->data + OFFSET_AT, 4, &address->offset))
+        return false;
+    *text = bytes_after(*text, is_long ? LONG_SIZE : SHORT_SIZE);
     return true;
 }
 

@@ -11,7 +11,17 @@ static inline bool is_padding(uint8_t c)
 }
 
 /* Gives the number of blanks. */
-size_t scan_blanks(Bytes *text);
+static inline size_t scan_blanks(Bytes *text)
+{
+    size_t count = 0;
+
+    while (count < text->size && is_padding(text->data[count]))
+        count++;
+    if (count)
+        *text = bytes_after(*text, count);
+    return count;
+}
+
 Bytes without_blanks(Bytes text);
 
 /* Takes the blanks after the word as well. */
@@ -19,7 +29,24 @@ Bytes scan_word(Bytes *text);
 Bytes scan_last_word(Bytes *text);
 
 /* In any case. A blank in `phrase` stands for any number of them. */
-bool scan_phrase(Bytes *text, const char *phrase);
+static inline bool scan_phrase(Bytes *text, const char *phrase)
+{
+    size_t at = 0;
+
+    for (; *phrase; phrase++) {
+        if (at == text->size)
+            return false;
+        uint8_t c = text->data[at++];
+        if (*phrase == ' ' ? !is_padding(c) : ascii_upper(c) != ascii_upper((uint8_t)*phrase))
+            return false;
+        while (*phrase == ' ' && at < text->size && is_padding(text->data[at]))
+            at++;
+    }
+    if (at)
+        *text = bytes_after(*text, at);
+    return true;
+}
+
 bool is_phrase(Bytes text, const char *phrase);
 bool scan_ending(Bytes *text, const char *ending);
 

@@ -111,8 +111,10 @@ static void count_doubts(const Unwrapping *u, const MapSymbols *by_value)
     }
 }
 
-void unwrap_publics(Map *map, const MapSymbols *by_value)
+void unwrap_publics(MapReader *r)
 {
+    Map *map = r->map;
+
     if (map->dialect != MAP_OF_LINK || map->size < FRAME_SIZE)
         return;
     Unwrapping u = {map, NEW_ARRAY(map->cx->arena, uint8_t, FRAME_SIZE)};
@@ -120,6 +122,7 @@ void unwrap_publics(Map *map, const MapSymbols *by_value)
 
     if (!mark_frames(&u))
         return;
+    const MapSymbols *by_value = publics_by_value(r);
     for (size_t i = 0; i < by_value->count; i++) {
         MapSymbol *symbol = by_value->items[i];
         if (!is_in_root(symbol))

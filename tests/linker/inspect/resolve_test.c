@@ -46,6 +46,16 @@ static void says_when_a_wrap_cannot_be_told(void **state)
     assert_contains(printed_errors(*state), "L4943: 'one' may lie 64K higher");
 }
 
+static void takes_a_public_that_only_one_list_has(void **state)
+{
+    MemoryHost *m = *state;
+    const char *map = use_map(m, "full.map");
+
+    memory_put_text(m, "a.map",
+                    replaced(m, map, "LIMIT\r\n 0009:0020       _buffer", "LIMIT\r\n 0009:0030       _other"));
+    assert_contains(answer(m, 0, "map a.map"), "0009:0020 16 _buffer _BSS B.OBJ(b.c)\n0009:0030 240 _other");
+}
+
 static void cut_before(MemoryHost *m, const char *text)
 {
     const char *map = use_map(m, "full.map");
@@ -134,10 +144,15 @@ static void reads_registers_and_keeps_prose_whole(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        host_test(places_publics_past_64k_in_a_group),    host_test(says_when_a_wrap_cannot_be_told),
-        host_test(states_nothing_about_what_was_cut_off), host_test(tells_the_constants_of_wlink_from_labels),
-        host_test(charges_near_communals_to_no_module),   host_test(finds_code_by_entry_point_and_line_numbers),
-        host_test(bounds_a_segment_by_its_group),         host_test(reads_registers_and_keeps_prose_whole),
+        host_test(takes_a_public_that_only_one_list_has),
+        host_test(places_publics_past_64k_in_a_group),
+        host_test(says_when_a_wrap_cannot_be_told),
+        host_test(states_nothing_about_what_was_cut_off),
+        host_test(tells_the_constants_of_wlink_from_labels),
+        host_test(charges_near_communals_to_no_module),
+        host_test(finds_code_by_entry_point_and_line_numbers),
+        host_test(bounds_a_segment_by_its_group),
+        host_test(reads_registers_and_keeps_prose_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
