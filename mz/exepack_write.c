@@ -9,6 +9,7 @@ enum {
     /* What the first fill saves must pay for every later copy's tail, or expanding in place would overtake itself. */
     SHORTEST_FIRST_FILL = 55,
     SHORTEST_FILL = 8,
+    /* A record is expanded through one segment, from an offset of up to 15. The exact values are LINK's. */
     LONGEST_RUN = 0xFFF0,
     FULL_COPY = 0xFFEC,
     /* An unpacker first moves its block up by the gain, and the code that does so must not be overwritten. */

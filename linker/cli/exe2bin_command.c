@@ -1,5 +1,5 @@
 /* EXE2BIN's command: writes an EXE's image as a COM or binary file. */
-#include "linker/cli/slashes.h"
+#include "linker/cli/tool_items.h"
 #include "linker/cli/unix_options.h"
 #include "linker/support/input.h"
 #include "linker/support/output.h"
@@ -49,16 +49,19 @@ static void read_request(CommandStream *stream, Request *request)
         continue;
     for (size_t i = 0; i < items.count; i++) {
         bool is_input = request->names.count == 0;
-        SplitItem item =
-            split_item(cx, &table, &items.items[i], is_input ? ROLE_INPUT : ROLE_OUTPUT, is_input ? ".exe" : ".bin");
+        SplitItem item = split_tool_item(cx, &table, &items.items[i], is_input ? ROLE_INPUT : ROLE_OUTPUT,
+                                         is_input ? ".exe" : ".bin");
         PUSH(cx->arena, split, item);
         if (*item.name)
             PUSH(cx->arena, request->names, item.name);
         for (ParsedOption parsed; next_dos_option(&table, &item.options, &parsed);) {
-            if (parsed.option && parsed.option->id == BASE)
+            if (!parsed.option || parsed.option->id != BASE)
+                request->wants_help = true;
+            else if (parsed.value.size > 0)
                 request->base = string_of(cx->arena, parsed.value);
             else
-                request->wants_help = true;
+                FATAL(cx, MSG_TOOL_SYNTAX, NULL, "'%s' is no file in a folder that exists, and /BASE needs a segment",
+                      items.items[i].text);
         }
     }
     settle_readings(cx, split.items, split.count, NULL);

@@ -1,5 +1,5 @@
 /* LIB's command: library operations, listing, output. */
-#include "linker/cli/slashes.h"
+#include "linker/cli/tool_items.h"
 #include "linker/cli/unix_options.h"
 #include "linker/librarian/librarian.h"
 #include "linker/support/paths.h"
@@ -42,7 +42,8 @@ static const DosOptionTable table = {.options = lib_options, .count = COUNT_OF(l
 typedef struct {
     Context *cx;
     CommandStream stream;
-    EditedLibrary library;
+    const char *library_name;
+    EditedLibrary preview; /* read only if the command cannot be understood without it */
     LibrarianJob job;
     SplitItems items;
     bool wants_help;
@@ -60,7 +61,7 @@ static void set_page_size(Command *command, uint32_t size)
 /* Applies a word's options, and gives its name, which may be empty. */
 static const char *take_word(Command *command, const char *word, Role role, const char *extension)
 {
-    SplitItem item = split_item(command->cx, &table, &(Item){.text = word}, role, extension);
+    SplitItem item = split_tool_item(command->cx, &table, &(Item){.text = word}, role, extension);
     Bytes options = item.options;
 
     PUSH(command->cx->arena, command->items, item);
@@ -120,7 +121,7 @@ static bool names_file(Context *cx, const char *word, const char *extension)
 
 typedef enum { NAME_OF_LIBRARY, NAME_TO_ADD, NAME_OF_MODULE } NameKind;
 
-static bool exists(const Command *command, const char *word, NameKind kind)
+static bool exists(Command *command, const char *word, NameKind kind)
 {
     if (kind != NAME_OF_MODULE)
         return names_file(command->cx, word, kind == NAME_OF_LIBRARY ? ".lib" : ".obj");
@@ -131,7 +132,9 @@ static bool exists(const Command *command, const char *word, NameKind kind)
     if (memchr(parts.extension.data, '-', parts.extension.size) ||
         (parts.folder.size > 0 && !find_path(command->cx, string_of(command->cx->arena, parts.folder), &status)))
         return false;
-    return find_member(&command->library, word, command->job.case_choice) != NULL;
+    if (!command->preview.name)
+        command->preview = preview_library(command->cx, command->library_name);
+    return find_member(&command->preview, word, command->job.case_choice) != NULL;
 }
 
 /* To LIB every '-' is an operator, but Unix names have them. The longest name that exists wins. If none does, a
@@ -165,6 +168,16 @@ static void ask_if_need_be(CommandStream *stream, const char *prompt)
     skip_blanks(stream);
 }
 
+/* Before the library's name there is nothing to delete, so a '-' starts an option. */
+static void read_dashed_option(Command *command)
+{
+    CommandStream *stream = &command->stream;
+    size_t start = stream->at;
+
+    pass_word(stream, " \t+*&");
+    take_word(command, join_strings(command->cx->arena, "/", text_between(stream, start, stream->at)), ROLE_INPUT, "");
+}
+
 /* NULL if the command asks for help. */
 static const char *read_library_name(Command *command)
 {
@@ -174,6 +187,10 @@ static const char *read_library_name(Command *command)
         skip_blanks(stream);
         if (peek_char(stream) == END_OF_COMMAND && add_answer(stream, "Library name:"))
             continue;
+        if (take_char(stream, '-')) {
+            read_dashed_option(command);
+            continue;
+        }
         const char *word = read_name(command, NAME_OF_LIBRARY);
         if (!*word)
             FATAL(command->cx, MSG_LIB_SYNTAX, NULL, "no library is named; try 'lib x +a +b', or --help");
@@ -198,10 +215,11 @@ static bool agrees_to_create(Command *command)
     pass_word(stream, "");
     const char *answer = text_between(stream, start, stream->at);
     if (!is_one_of(*answer, "yYnN"))
-        FATAL(command->cx, MSG_LIB_SYNTAX, command->library.name,
+        FATAL(command->cx, MSG_LIB_SYNTAX, command->library_name,
               "the library does not exist, so the next line must be y or n, not '%s'", answer);
     take_char(stream, '\n');
-    return is_one_of(*answer, "yY");
+    command->job.agreed_to_create = is_one_of(*answer, "yY");
+    return command->job.agreed_to_create;
 }
 
 /* A name with no operator is added. */
@@ -263,25 +281,25 @@ static const char *read_output_field(Command *command, const char *prompt, const
         const char *name = take_word(command, word, ROLE_OUTPUT, extension);
         if (*name && found)
             FATAL(command->cx, MSG_LIB_SYNTAX, NULL, "a comma is missing between '%s' and '%s'", found, name);
-        found = *name ? output_name(command->cx, name, command->library.name, extension) : found;
+        found = *name ? output_name(command->cx, name, command->library_name, extension) : found;
     }
     return found;
 }
 
 /* False if the user does not want the library made. */
-static bool read_job(Command *command, const char *library_name)
+static bool read_job(Command *command)
 {
     CommandStream *stream = &command->stream;
+    HostStatus status;
 
-    command->library = open_to_edit(command->cx, library_name);
+    bool library_exists = find_path(command->cx, command->library_name, &status) != NULL;
     for (skip_blanks(stream); peek_char(stream) == '/'; skip_blanks(stream))
         read_operation(command); /* options, or an absolute path to add */
-    if (command->job.operations.count == 0 && take_char(stream, '\n') && !command->library.exists &&
-        !agrees_to_create(command))
+    if (command->job.operations.count == 0 && take_char(stream, '\n') && !library_exists && !agrees_to_create(command))
         return false;
     read_operations(command);
     command->job.listing_name = read_output_field(command, "List file:", "");
-    if (peek_char(stream) == ',' || (command->library.exists && changes_library(&command->job)))
+    if (peek_char(stream) == ',' || (library_exists && changes_library(&command->job)))
         command->job.output_name = read_output_field(command, "Output library:", ".lib");
     settle_readings(command->cx, command->items.items, command->items.count, NULL);
     return true;
@@ -294,11 +312,11 @@ int lib_command(Context *cx, Invocation *call)
 
     if (!read_arguments(&command.stream, call, help, NULL, NULL))
         return STATUS_OK;
-    const char *library_name = read_library_name(&command);
-    bool goes_on = library_name && read_job(&command, library_name);
+    command.library_name = read_library_name(&command);
+    bool goes_on = command.library_name && read_job(&command);
     if (command.wants_help)
         print_help(cx, help);
     else if (goes_on)
-        run_librarian(cx, &command.library, &command.job);
+        run_librarian(cx, command.library_name, &command.job);
     return STATUS_OK;
 }

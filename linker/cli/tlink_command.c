@@ -1,6 +1,6 @@
 /* TLINK's command: objects, program, map, libraries. */
-#include "linker/cli/slashes.h"
 #include "linker/cli/tlink_options.h"
+#include "linker/cli/tool_items.h"
 #include "linker/support/paths.h"
 
 typedef enum { OBJECTS, PROGRAM, MAP, LIBRARIES, WINDOWS_FILES, FIELDS } Field;
@@ -8,6 +8,7 @@ typedef enum { OBJECTS, PROGRAM, MAP, LIBRARIES, WINDOWS_FILES, FIELDS } Field;
 typedef struct {
     Context *cx;
     TlinkSettings settings;
+    const char *configuration; /* from --config, or NULL */
     SplitItems items;
     SplitItems named[FIELDS];
 } Command;
@@ -48,7 +49,7 @@ static FieldEnd read_field(Command *command, CommandStream *stream, Field field)
 
     for (size_t i = 0; i < words.count; i++) {
         Item word = {.text = respell_tlink_word(cx, words.items[i].text), .only_options = *words.items[i].text == '-'};
-        SplitItem item = split_item(cx, &tlink_option_table, &word, roles[field], extensions[field]);
+        SplitItem item = split_tool_item(cx, &tlink_option_table, &word, roles[field], extensions[field]);
         apply_tlink_options(cx, &command->settings, item.options);
         PUSH(cx->arena, command->items, item);
         if (*item.name)
@@ -57,20 +58,59 @@ static FieldEnd read_field(Command *command, CommandStream *stream, Field field)
     return end;
 }
 
+static bool take_argument(Arguments *arguments, void *data)
+{
+    Command *command = data;
+
+    if (!is_option_with_value(arguments, NULL, "--config"))
+        return take_link_argument(arguments, &command->settings.link);
+    command->configuration = arguments->value;
+    return true;
+}
+
+/* mzinspect, which reads the command again for --check, lies elsewhere and must be told of the file. */
+static void pass_on_configuration(Context *cx, Invocation *call, const char *path)
+{
+    char **argv = NEW_ARRAY(cx->arena, char *, call->argc + 2);
+
+    argv[0] = format_string(cx->arena, "--config=%s", path);
+    memcpy(argv + 1, call->argv, call->argc++ * sizeof *argv);
+    call->argv = argv;
+}
+
+/* NULL if there is none. */
+static const char *find_configuration(Context *cx, Invocation *call)
+{
+    static const char name[] = "TLINK.CFG";
+    HostStatus status;
+    const char *path = find_path(cx, name, &status);
+    const char *program = path || call->console.is_replay ? NULL : cx->host->program_path(cx->host);
+
+    if (!program)
+        return path;
+    path = find_path(cx, join_path(cx, string_of(cx->arena, split_path(program).folder), name), &status);
+    if (path)
+        pass_on_configuration(cx, call, path);
+    return path;
+}
+
 static void read_configuration(Command *command, Invocation *call)
 {
-    CommandStream stream = new_stream(command->cx, call);
-    HostStatus status;
-    const char *path = find_path(command->cx, "TLINK.CFG", &status);
+    Context *cx = command->cx;
+    CommandStream stream = new_stream(cx, call);
+    const char *path = command->configuration ? command->configuration : find_configuration(cx, call);
+    const char *program = cx->program;
 
     if (!path)
         return;
-    add_argument(&stream, "@TLINK.CFG");
+    cx->program = path; /* so that every error from here on names the file */
+    add_argument(&stream, join_strings(cx->arena, "@", path));
     while (read_field(command, &stream, OBJECTS) < ENDED_BY_SEMICOLON)
         continue;
     if (command->named[OBJECTS].count > 0)
-        FATAL(command->cx, MSG_TOOL_SYNTAX, path, "'%s' is not an option, and this file holds only options",
+        FATAL(cx, MSG_TOOL_SYNTAX, path, "'%s' is not an option, and this file holds only options",
               command->named[OBJECTS].items[0].name);
+    cx->program = program;
 }
 
 /* A response file may give options a line of their own before the objects. */
@@ -153,7 +193,7 @@ int tlink_command(Context *cx, Invocation *call)
 
     command.settings.link.options.allow_library_duplicates = true;
     command.settings.link.options.allow_unused_externals = true;
-    if (!read_arguments(&stream, call, tlink_help, take_link_argument, &command.settings.link))
+    if (!read_arguments(&stream, call, tlink_help, take_argument, &command))
         return STATUS_OK;
     read_configuration(&command, call);
     read_fields(&command, &stream);

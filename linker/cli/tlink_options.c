@@ -8,7 +8,8 @@ const char tlink_help[] = "Links OMF objects and libraries into a DOS program, w
                           "  tlink [options] objects[,program[,map[,libraries]]]      tlink /m a b,out\n"
                           "  tlink @response-file\n"
                           "\n"
-                          "Options start with / or -, and a final - turns one off. TLINK.CFG is read first.\n"
+                          "Options start with / or -, and a final - turns one off.\n"
+                          "TLINK.CFG, here or beside tlink, is read first; --config=FILE names another.\n"
                           "  /x                    write no map\n"
                           "  /m, /l, /s            list publics, source lines, or publics and modules in the map\n"
                           "  /t, /Tdc              write a COM or binary file\n"
@@ -187,16 +188,21 @@ static void apply_switch(Context *cx, TlinkSettings *settings, uint32_t id, bool
 
 void apply_tlink_options(Context *cx, TlinkSettings *settings, Bytes options)
 {
+    static const char output_hint[] =
+        "; the program's name goes after a comma, as in 'tlink a b,out', or after --output";
+
     for (ParsedOption parsed; next_dos_option(&tlink_option_table, &options, &parsed);) {
         if (parsed.fault != MESSAGE_COUNT)
-            FATAL(cx, parsed.fault, NULL, "%s", option_fault_text(cx, &tlink_option_table, &parsed));
+            FATAL(cx, parsed.fault, NULL, "%s%s", option_fault_text(cx, &tlink_option_table, &parsed),
+                  bytes_start_with_folded(parsed.typed, bytes_of("o")) ? output_hint : "");
         bool on = !is_turned_off(parsed.typed);
         if (parsed.number == OTHER_TARGET)
             FATAL(cx, MSG_UNSUPPORTED_OPTION, NULL,
                   "'/%s' asks for a Windows, OS/2 or DPMI target; only DOS programs (/Tde, /Tdc) are supported",
                   escaped_string(cx->arena, parsed.typed));
         if (parsed.number == OVERLAYS && on)
-            FATAL(cx, MSG_UNSUPPORTED_OPTION, NULL, "/o asks for Borland overlays (VROOMM), which are not supported");
+            FATAL(cx, MSG_UNSUPPORTED_OPTION, NULL, "/o asks for Borland overlays (VROOMM), which are not supported%s",
+                  output_hint);
         if (parsed.number == FOLDERS)
             split_folder_list(cx, string_of(cx->arena, parsed.value), &settings->link.options.library_folders);
         else if (parsed.number == PACK_CODE)

@@ -3,6 +3,7 @@
 #include "linker/librarian/librarian.h"
 
 #include "linker/librarian/catalogue.h"
+#include "linker/librarian/guard.h"
 #include "linker/support/output.h"
 #include "linker/support/paths.h"
 #include "omf/writer.h"
@@ -15,14 +16,15 @@ typedef struct {
 
 typedef struct {
     Context *cx;
-    EditedLibrary *library;
+    const char *library_name;
+    const EditedLibrary *library;
     const LibrarianJob *job;
     VECTOR(MemberFile) additions;
     VECTOR(Output) outputs;
     NameTable extracted;
 } Librarian;
 
-EditedLibrary open_to_edit(Context *cx, const char *name)
+static EditedLibrary open_to_edit(Context *cx, const char *name)
 {
     EditedLibrary library = {
         .name = name, .members = {NAME_TABLE(cx->arena, MemberName, true), NAME_TABLE(cx->arena, MemberName, false)}};
@@ -45,6 +47,17 @@ EditedLibrary open_to_edit(Context *cx, const char *name)
             if (!entry->member)
                 entry->member = library.file.members.items[i];
         }
+    return library;
+}
+
+EditedLibrary preview_library(Context *cx, const char *name)
+{
+    size_t input_count = cx->inputs.count, input_size = cx->input_size;
+    EditedLibrary library = open_to_edit(cx, name);
+
+    /* It counts as an input when the job reads it. */
+    cx->inputs.count = input_count;
+    cx->input_size = input_size;
     return library;
 }
 
@@ -73,8 +86,21 @@ bool changes_library(const LibrarianJob *job)
     return job->page_size != 0 || job->no_extended_dictionary;
 }
 
+/* To list a library that is missing is more likely a slip than a wish for an empty one. */
+static bool may_create(const LibrarianJob *job)
+{
+    return changes_library(job) || job->agreed_to_create || !job->listing_name ||
+           names_device(job->listing_name, "NUL");
+}
+
+static const char *written_name(const Librarian *lib, bool exists)
+{
+    return exists && lib->job->output_name ? lib->job->output_name : lib->library_name;
+}
+
 static void add_output(Librarian *lib, const char *name, const char *role, Bytes first, Bytes second)
 {
+    refuse_read_only_file(lib->cx, name, role);
     PUSH(lib->cx->arena, lib->outputs,
          (Output){.name = name,
                   .role = role,
@@ -177,8 +203,9 @@ static void add_library_outputs(Librarian *lib, Bytes contents)
 {
     Context *cx = lib->cx;
     const EditedLibrary *library = lib->library;
-    const char *name = library->exists && lib->job->output_name ? lib->job->output_name : library->name;
+    const char *name = written_name(lib, library->exists);
 
+    refuse_read_only_folder(cx, name);
     if (library->exists && is_the_library(lib, name)) {
         PathParts parts = split_path(library->name);
         const char *backup = complete_name(cx, string_of(cx->arena, parts.folder), parts.base, ".bak");
@@ -188,19 +215,21 @@ static void add_library_outputs(Librarian *lib, Bytes contents)
     add_output(lib, name, "library", contents, (Bytes){0});
 }
 
-void run_librarian(Context *cx, EditedLibrary *library, const LibrarianJob *job)
+static void carry_out(Librarian *lib)
 {
-    Librarian lib = {.cx = cx, .library = library, .job = job, .extracted = NAME_TABLE(cx->arena, Name, false)};
+    Context *cx = lib->cx;
+    const LibrarianJob *job = lib->job;
+    const EditedLibrary *library = lib->library;
 
     for (size_t i = 0; i < job->operations.count; i++) {
         const Operation *operation = &job->operations.items[i];
         if (operation->remove || operation->extract)
-            take_out(&lib, operation);
+            take_out(lib, operation);
         if (operation->add)
-            read_addition(&lib, operation->name);
+            read_addition(lib, operation->name);
     }
 
-    Catalogue catalogue = gather_members(&lib);
+    Catalogue catalogue = gather_members(lib);
     if (job->output_name && (!library->exists || !changes_library(job)))
         report(cx, MSG_OUTPUT_LIBRARY_IGNORED, job->output_name, "not written, because the library %s",
                library->exists ? "is not changed" : "is new");
@@ -211,9 +240,34 @@ void run_librarian(Context *cx, EditedLibrary *library, const LibrarianJob *job)
     if (!library->exists || changes_library(job))
         contents = build_library(cx, &catalogue, form);
     if (job->listing_name)
-        add_output(&lib, job->listing_name, "listing", build_listing(cx->arena, &catalogue), (Bytes){0});
+        add_output(lib, job->listing_name, "listing", build_listing(cx->arena, &catalogue), (Bytes){0});
     if (contents.data)
-        add_library_outputs(&lib, contents);
+        add_library_outputs(lib, contents);
     if (cx->errors == 0)
-        write_outputs(cx, lib.outputs.items, lib.outputs.count);
+        write_outputs(cx, lib->outputs.items, lib->outputs.count);
+}
+
+static void open_and_carry_out(void *librarian)
+{
+    Librarian *lib = librarian;
+    EditedLibrary *library = NEW(lib->cx->arena, EditedLibrary);
+
+    *library = open_to_edit(lib->cx, lib->library_name);
+    if (!library->exists && !may_create(lib->job))
+        FATAL(lib->cx, MSG_NO_SUCH_LIBRARY, library->name, "the library to list does not exist");
+    lib->library = library;
+    carry_out(lib);
+}
+
+void run_librarian(Context *cx, const char *library_name, const LibrarianJob *job)
+{
+    Librarian lib = {
+        .cx = cx, .library_name = library_name, .job = job, .extracted = NAME_TABLE(cx->arena, Name, false)};
+    HostStatus status;
+    bool exists = find_path(cx, library_name, &status) != NULL;
+
+    if (exists ? changes_library(job) : may_create(job))
+        take_turn(cx, written_name(&lib, exists), open_and_carry_out, &lib);
+    else
+        open_and_carry_out(&lib);
 }

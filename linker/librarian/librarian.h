@@ -18,6 +18,7 @@ typedef struct {
     uint32_t page_size;                     /* 0 keeps the library's */
     CaseChoice case_choice;
     bool no_extended_dictionary;
+    bool agreed_to_create;
 } LibrarianJob;
 
 /* The library that a job works on. */
@@ -29,8 +30,9 @@ typedef struct {
     NameTable members[2]; /* by name: in any case, and exactly */
 } EditedLibrary;
 
-/* A library that does not exist comes back empty. One that cannot be read is a fatal error. */
-EditedLibrary open_to_edit(Context *cx, const char *name);
+/* The library as it is now, for understanding a command; another run may change it before the job has its turn.
+ * One that does not exist comes back empty. One that cannot be read is a fatal error. */
+EditedLibrary preview_library(Context *cx, const char *name);
 
 /* The module that `-typed` or `*typed` means, or NULL. */
 Member *find_member(const EditedLibrary *library, const char *typed, CaseChoice choice);
@@ -38,6 +40,6 @@ Member *find_member(const EditedLibrary *library, const char *typed, CaseChoice 
 bool changes_library(const LibrarianJob *job);
 
 /* Writes every file of the job, or after an error none. */
-void run_librarian(Context *cx, EditedLibrary *library, const LibrarianJob *job);
+void run_librarian(Context *cx, const char *library_name, const LibrarianJob *job);
 
 #endif

@@ -52,10 +52,17 @@ struct Host {
     int (*exchange)(Host *host, const char *a, const char *b);
     int (*rename)(Host *host, const char *from, const char *to);
     int (*remove)(Host *host, const char *path);
+    /* Asks whether a file may be changed, or a folder be added to. */
+    int (*check_writable)(Host *host, const char *path);
+    /* Waits until no other process has the folder's lock. It leaves no file behind, and ends with the process. */
+    int (*lock)(Host *host, const char *folder, int *lock);
+    void (*unlock)(Host *host, int lock);
 
     const char *(*variable)(Host *host, const char *name);
     bool (*is_terminal)(Host *host, int file);
     unsigned (*process_id)(Host *host);
+    /* The path that this program was started by, with no link followed; NULL if it is not known. */
+    const char *(*program_path)(Host *host);
     /* While held, an interrupt waits, so that it cannot leave a temporary file behind. */
     void (*hold_signals)(Host *host, bool hold);
     /* Replaces this process by the program of that name that is installed beside it. Returns only on failure. */

@@ -9,10 +9,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef __linux__
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #endif
 
@@ -142,7 +144,8 @@ static int native_list(Host *host, const char *folder, HostVisitor *visit, void 
 
     (void)host;
     while (size >= 0 && (size = syscall(SYS_getdents64, file, entries, sizeof entries)) > 0) {
-        for (uint16_t at = 0, length = 0; at < size; at += length) {
+        uint16_t length = 0;
+        for (long at = 0; at < size; at += length) {
             memcpy(&length, entries + at + LENGTH_AT, sizeof length);
             visit(visitor_data, entries + at + NAME_AT);
         }
@@ -198,6 +201,30 @@ static int native_remove(Host *host, const char *path)
     return outcome(unlink(path));
 }
 
+static int native_check_writable(Host *host, const char *path)
+{
+    (void)host;
+    return outcome(access(path, W_OK));
+}
+
+static int native_lock(Host *host, const char *folder, int *lock)
+{
+    *lock = open(folder, O_RDONLY | O_DIRECTORY);
+    if (*lock < 0)
+        return errno;
+    int error = EINTR;
+    while (error == EINTR)
+        error = outcome(flock(*lock, LOCK_EX));
+    if (error)
+        native_close(host, *lock);
+    return error;
+}
+
+static void native_unlock(Host *host, int lock)
+{
+    native_close(host, lock);
+}
+
 static const char *native_variable(Host *host, const char *name)
 {
     (void)host;
@@ -214,6 +241,16 @@ static unsigned native_process_id(Host *host)
 {
     (void)host;
     return (unsigned)getpid();
+}
+
+static const char *native_program_path(Host *host)
+{
+    (void)host;
+#ifdef __linux__
+    return (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr): it is given as a number
+#else
+    return NULL;
+#endif
 }
 
 static void native_hold_signals(Host *host, bool hold)
@@ -259,9 +296,13 @@ Host native_host(void)
                   .exchange = native_exchange,
                   .rename = native_rename,
                   .remove = native_remove,
+                  .check_writable = native_check_writable,
+                  .lock = native_lock,
+                  .unlock = native_unlock,
                   .variable = native_variable,
                   .is_terminal = native_is_terminal,
                   .process_id = native_process_id,
+                  .program_path = native_program_path,
                   .hold_signals = native_hold_signals,
                   .hand_over = native_hand_over};
 }

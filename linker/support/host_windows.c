@@ -2,11 +2,13 @@
 #include "linker/support/host.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <wchar.h>
 #include <windows.h>
 
 enum { LONGEST_PATH = 32768, CONSOLE_STEP = 4096, FILE_STEP = 1 << 20, UTF8_PER_UNIT = 3, CTRL_Z = 0x1A };
+enum { READ_ONLY_PERMISSIONS = 0444 };
 enum { SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE };
 
 typedef struct {
@@ -187,6 +189,8 @@ static int windows_describe(Host *host, int file, HostStatus *out)
     if (!GetFileInformationByHandle(handle_of(file), &info))
         return last_error();
     out->kind = info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? HOST_FOLDER : HOST_FILE;
+    if (info.dwFileAttributes & FILE_ATTRIBUTE_READONLY)
+        out->permissions = READ_ONLY_PERMISSIONS;
     out->device = info.dwVolumeSerialNumber;
     out->inode = (uint64_t)info.nFileIndexHigh << 32 | info.nFileIndexLow;
     out->size = (uint64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow;
@@ -372,6 +376,41 @@ static int windows_remove(Host *host, const char *path)
     return error ? error : outcome(DeleteFileW(wide.text));
 }
 
+/* For a folder, the same bit is the right to add a file. */
+static int windows_check_writable(Host *host, const char *path)
+{
+    int file = -1;
+    int error = open_handle(path, FILE_WRITE_DATA, OPEN_EXISTING, 0, &file);
+
+    return error ? error : windows_close(host, file);
+}
+
+/* Windows cannot lock a folder, so this is a mutex that is named after it. */
+static int windows_lock(Host *host, const char *folder, int *lock)
+{
+    HostStatus status;
+    char name[MAX_PATH];
+    int error = windows_look_up(host, folder, true, &status);
+
+    if (error)
+        return error;
+    snprintf(name, sizeof name, "Global\\mzlink-%llx-%llx", status.device, status.inode);
+    HANDLE mutex = CreateMutexA(NULL, FALSE, name);
+    if (!mutex)
+        return last_error();
+    *lock = HandleToLong(mutex);
+    error = outcome(WaitForSingleObject(mutex, INFINITE) != WAIT_FAILED);
+    if (error)
+        CloseHandle(mutex);
+    return error;
+}
+
+static void windows_unlock(Host *host, int lock)
+{
+    ReleaseMutex(handle_of(lock));
+    windows_close(host, lock);
+}
+
 /* A console sets no TERM, so its mode answers for that. Values are never freed, as getenv's are not. */
 static const char *windows_variable(Host *host, const char *name)
 {
@@ -395,6 +434,14 @@ static unsigned windows_process_id(Host *host)
 {
     (void)host;
     return GetCurrentProcessId();
+}
+
+static const char *windows_program_path(Host *host)
+{
+    WidePath path;
+
+    (void)host;
+    return GetModuleFileNameW(NULL, path.text, LONGEST_PATH) ? new_utf8(path.text) : NULL;
 }
 
 /* Runs in a thread of its own. Windows allows five seconds when the console is being closed. */
@@ -439,9 +486,13 @@ Host native_host(void)
                   .exchange = windows_exchange,
                   .rename = windows_rename,
                   .remove = windows_remove,
+                  .check_writable = windows_check_writable,
+                  .lock = windows_lock,
+                  .unlock = windows_unlock,
                   .variable = windows_variable,
                   .is_terminal = windows_is_terminal,
                   .process_id = windows_process_id,
+                  .program_path = windows_program_path,
                   .hold_signals = windows_hold_signals,
                   .hand_over = windows_hand_over,
                   .has_drives = true};

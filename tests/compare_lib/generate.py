@@ -82,7 +82,9 @@ def generate(seed: str) -> Session:
         session.files["x.lib"] = build_library(modules, random.choice([16, 32, 512, 1024]), case_sensitive=exact)
     else:
         first = ["+" + name for name in names if name in held]
-        spell(random, session, "x/noi" if exact else "x", first, random.choice(["", ",x.lst"]))
+        listing = random.choice(["", ",x.lst"])
+        # lib refuses to do nothing but list a library that is missing.
+        spell(random, session, "x/noi" if exact else "x", first, listing if first else "")
     for step in range(random.randint(1, 4)):
         head = "x" + random.choice(["", "", "", ".lib", "/noi", "/i"])
         if random.random() < 0.15:

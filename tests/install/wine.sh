@@ -83,6 +83,18 @@ replacing() {
     no_leftovers
 }
 
+parallel_librarians() {
+    for module in $(seq 12); do
+        echo "segment S$module" >"m$module.asm"
+        nasm -f obj "m$module.asm"
+    done
+    for module in $(seq 12); do lib shared "+m$module" & done
+    wait
+    [ "$(lib shared,con | grep -c Offset)" = 12 ] || fail "modules are lost"
+    chmod a-w shared.lib
+    refused 'read-only' lib shared +a
+}
+
 failing_changes_nothing() {
     echo old | tee out.exe old >out.map
     for locked in out.map out.exe; do
@@ -118,7 +130,7 @@ no_checker() {
 }
 
 for check in unicode_names binary_streams real_drives long_paths replacing failing_changes_nothing file_identity \
-    console no_checker; do
+    parallel_librarians console no_checker; do
     enter_demo
     $check
     echo "ok $check"

@@ -120,6 +120,12 @@ static int check_access(const MemoryNode *node, bool writing)
     return node->permissions & (writing ? OWNER_WRITES : OWNER_READS) ? 0 : EACCES;
 }
 
+static int add_descriptor(MemoryHost *m, MemoryNode *node, bool writing)
+{
+    PUSH(m->arena, m->descriptors, (MemoryDescriptor){.node = node, .writing = writing});
+    return (int)m->descriptors.count - 1 + FIRST_DESCRIPTOR;
+}
+
 static int memory_open(Host *host, const char *path, HostOpenMode mode, unsigned permissions, int *file)
 {
     MemoryHost *m = memory_of(host);
@@ -133,8 +139,7 @@ static int memory_open(Host *host, const char *path, HostOpenMode mode, unsigned
         error = mode == HOST_CREATE ? create(m, &place, permissions) : check_access(place.node, mode != HOST_READ);
     if (error)
         return error;
-    *file = (int)m->descriptors.count + FIRST_DESCRIPTOR;
-    PUSH(m->arena, m->descriptors, (MemoryDescriptor){.node = place.node, .writing = mode != HOST_READ});
+    *file = add_descriptor(m, place.node, mode != HOST_READ);
     return 0;
 }
 
@@ -177,6 +182,8 @@ static int read_standard_input(MemoryHost *m, void *into, size_t size, size_t *d
 {
     int error = enter(&m->host, CALL_READ);
 
+    if (m->is_locked)
+        m->misuse = "an answer was waited for with a folder locked";
     if (error || m->input.size == 0)
         return error;
     const uint8_t *end = m->is_terminal[HOST_STDIN] ? memchr(m->input.data, '\n', m->input.size) : NULL;
@@ -346,6 +353,43 @@ static int memory_remove(Host *host, const char *path)
     return error;
 }
 
+static int memory_check_writable(Host *host, const char *path)
+{
+    MemoryPlace place;
+    int error = enter_path(host, CALL_CHECK_WRITABLE, path, true, &place);
+
+    return error ? error : place.node->permissions & OWNER_WRITES ? 0 : EACCES;
+}
+
+/* As on Linux, a lock is an open folder. */
+static int memory_lock(Host *host, const char *folder, int *lock)
+{
+    MemoryHost *m = memory_of(host);
+    MemoryPlace place;
+    int error = enter_path(host, CALL_LOCK, folder, true, &place);
+
+    if (error)
+        return error;
+    *lock = add_descriptor(m, place.node, false);
+    m->last_locked = place.node;
+    m->is_locked = true;
+    return 0;
+}
+
+static void memory_unlock(Host *host, int lock)
+{
+    MemoryDescriptor *descriptor = descriptor_of(host, lock);
+
+    if (descriptor)
+        descriptor->node = NULL;
+    memory_of(host)->is_locked = false;
+}
+
+static const char *memory_program_path(Host *host)
+{
+    return memory_of(host)->program_path;
+}
+
 static const char *memory_variable(Host *host, const char *name)
 {
     const Strings *variables = &memory_of(host)->variables;
@@ -388,10 +432,12 @@ MemoryHost *new_memory_host(void)
     MemoryHost *m = NEW(arena, MemoryHost);
 
 #define ENTRY(name) .name = memory_##name
-    m->host = (Host){ENTRY(reserve),    ENTRY(prepare),      ENTRY(release),  ENTRY(open),      ENTRY(describe),
-                     ENTRY(read),       ENTRY(map),          ENTRY(write),    ENTRY(close),     ENTRY(look_up),
-                     ENTRY(read_link),  ENTRY(list),         ENTRY(exchange), ENTRY(rename),    ENTRY(remove),
-                     ENTRY(process_id), ENTRY(hold_signals), ENTRY(variable), ENTRY(hand_over), ENTRY(is_terminal)};
+    m->host =
+        (Host){ENTRY(reserve),    ENTRY(prepare),      ENTRY(release),        ENTRY(open),        ENTRY(describe),
+               ENTRY(read),       ENTRY(map),          ENTRY(write),          ENTRY(close),       ENTRY(look_up),
+               ENTRY(read_link),  ENTRY(list),         ENTRY(exchange),       ENTRY(rename),      ENTRY(remove),
+               ENTRY(process_id), ENTRY(hold_signals), ENTRY(variable),       ENTRY(hand_over),   ENTRY(is_terminal),
+               ENTRY(lock),       ENTRY(unlock),       ENTRY(check_writable), ENTRY(program_path)};
 #undef ENTRY
     m->arena = arena;
     m->tree = new_memory_tree(arena);

@@ -20,6 +20,8 @@ typedef enum {
     CALL_EXCHANGE,
     CALL_RENAME,
     CALL_REMOVE,
+    CALL_CHECK_WRITABLE,
+    CALL_LOCK,
     CALL_KINDS
 } HostCall;
 
@@ -51,6 +53,7 @@ typedef struct {
     /* For a test to set. */
     Bytes input; /* what is left of standard input; a terminal gives it a line at a time */
     bool is_terminal[3];
+    const char *program_path;
     HostFault fault;
     bool lacks_exchange;
     size_t most_per_call; /* of a read or write; 0 for no limit */
@@ -60,13 +63,14 @@ typedef struct {
     Buffer out, err;
     unsigned calls[CALL_KINDS], faults;
     HostCall failed_call; /* the last that `fault` struck */
-    Strings handed_over;  /* the program and its arguments; hand_over then gives ENOENT */
+    const MemoryNode *last_locked;
+    Strings handed_over; /* the program and its arguments; hand_over then gives ENOENT */
 
     Strings variables; /* names and values in turn */
     VECTOR(MemoryDescriptor) descriptors;
     VECTOR(MemoryBlock) blocks;
     size_t reserved;
-    bool signals_held;
+    bool signals_held, is_locked;
     const char *misuse;
 } MemoryHost;
 

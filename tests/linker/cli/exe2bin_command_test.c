@@ -56,6 +56,11 @@ static void refuses_with_a_reason(void **state)
         {"exe2bin missing", "No such file"},
         {"exe2bin", "name a program"},
         {"exe2bin a b c", "at most one output"},
+        {"exe2bin a nodir/ --base=0", "nodir/: error L1902: there is no such folder"},
+        {"exe2bin a nodir\\ --base=0", "No such file"},
+        {"exe2bin a nodir/b", "/BASE needs a segment"},
+        {"exe2bin a *.com --base=0", "wildcard"},
+        {"exe2bin a a.c?m --base=0", "wildcard"},
         {"exe2bin a /x", "'/x' is not an option"},
     };
     MemoryHost *m = *state;

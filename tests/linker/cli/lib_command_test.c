@@ -28,6 +28,8 @@ static void reads_each_spelling_of_the_operations(void **state)
         {"lib x+my-file-a", "b my-file "},
         {"lib x '+two words'", "a b two words "},
         {"lib /nologo x /noi +c/pa:32", "a b c "},
+        {"lib -nologo x -a", "b "},
+        {"lib -NOL -pa:32/noe x+c", "a b c "},
         {"mzlink --lib x -b;+c", "a "},
     };
 
@@ -56,6 +58,7 @@ static void reads_response_files(void **state)
         {"x\n-a\n\nn3\n", "n3", "b "},
         {"x-b,\nn4\n", "n4", "a "},
         {"n5 +\"two words\"", "n5", "two words "},
+        {"n6\ny\n\nn6.lst\n", "n6", ""},
     };
     MemoryHost *m = prepare(state);
 
@@ -109,10 +112,22 @@ static void applies_options(void **state)
 static void says_what_is_wrong_with_a_command(void **state)
 {
     static const char *const cases[][2] = {
-        {"lib", "no library is named"},        {"lib +a", "no library is named"},
-        {"lib x+", "no name follows '+'"},     {"lib x--a", "no name follows '-'"},
-        {"lib x+c,l m", "a comma is missing"}, {"lib x/foo", "'/foo' is not an option"},
-        {"lib @forgot", "end with '&'"},       {"lib @unsure", "must be y or n"},
+        {"lib", "no library is named"},
+        {"lib +a", "no library is named"},
+        {"lib x+", "no name follows '+'"},
+        {"lib x--a", "no name follows '-'"},
+        {"lib x+c,l m", "a comma is missing"},
+        {"lib x/foo", "'/foo' is not an option"},
+        {"lib @forgot", "end with '&'"},
+        {"lib @unsure", "must be y or n"},
+        {"lib -old x", "'/old' is not an option"},
+        {"lib -nologo", "no library is named"},
+        {"lib typo,con", "typo.lib: error U1901"},
+        {"lib typo,typo.lst", "U1901"},
+        {"lib x,nodir/", "no such folder"},
+        {"lib x+c,,nodir/", "no such folder"},
+        {"lib nodir/ +c", "no such folder"},
+        {"lib x,x.*", "wildcard"},
     };
     MemoryHost *m = prepare(state);
 

@@ -78,6 +78,27 @@ static void reads_its_configuration_before_the_command(void **state)
     assert_null(memory_find(m, "a.map"));
     memory_put_text(m, "tlink.cfg", "b\n");
     assert_says(m, "tlink a", 2, "'b' is not an option");
+    for (const char *const *bad = (const char *const[]){"/q", "-q", "/o", "/P=x", "/Twe", NULL}; *bad; bad++) {
+        memory_put_text(m, "tlink.cfg", *bad);
+        assert_says(m, "tlink a b", 2, "tlink.cfg: error");
+    }
+    memory_put_text(m, "tlink.cfg", "/x");
+    assert_says(m, "tlink -q a b", 2, "tlink: error");
+}
+
+static void looks_for_its_configuration_beside_the_program(void **state)
+{
+    MemoryHost *m = prepare(state);
+
+    m->program_path = "/turbo c/tlink";
+    memory_put_text(m, "/turbo c/tlink.cfg", "/m -Llib");
+    assert_same_link(m, "tlink a,o,,x", "link a,want/m,,lib/x");
+    char **argv = split_command(m->arena, "tlink a b --check", &(int){0});
+    run_tool(&m->host, 4, argv, NULL);
+    assert_contains(join_words(m->arena, &m->handed_over), "--config=/turbo c/tlink.cfg a b --check");
+    memory_put_text(m, "TLINK.CFG", "/l");
+    assert_same_link(m, "tlink a b,o", "link a+b,want/li");
+    assert_same_link(m, "tlink '--config=/turbo c/tlink.cfg' a,o,,x", "link a,want/m,,lib/x");
 }
 
 static void writes_a_com_file_or_the_uninitialised_end(void **state)
@@ -106,6 +127,8 @@ static void names_what_it_does_not_do(void **state)
         {"tlink a b,,,,a.def", "Windows"},         {"tlink /c a b", "L2029"},
         {"tlink -q a b", "'/q' is not an option"}, {"tlink /P=x a b", "L1005"},
         {"tlink a b,o p", "a comma is missing"},   {"tlink /m", "L1020"},
+        {"tlink a b -o out.exe", "after a comma"}, {"tlink a b -oout.exe", "--output"},
+        {"tlink a b,nodir/", "no such folder"},    {"tlink a b,*.exe", "wildcard"},
     };
     MemoryHost *m = prepare(state);
 
@@ -122,6 +145,7 @@ int main(void)
         host_test(d_warns_of_symbols_defined_again),
         host_test(matches_link),
         host_test(reads_its_configuration_before_the_command),
+        host_test(looks_for_its_configuration_beside_the_program),
         host_test(writes_a_com_file_or_the_uninitialised_end),
         host_test(names_what_it_does_not_do),
     };

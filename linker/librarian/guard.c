@@ -1,0 +1,101 @@
+/* Lets runs take turns at a library, and keeps what is read-only. */
+#include "linker/librarian/guard.h"
+
+#include "linker/support/paths.h"
+
+#include <errno.h>
+
+enum { MAX_LINKS = 40, LONGEST_PATH = 4096, ANYONE_WRITES = 0222 };
+
+static const char *folder_part(Context *cx, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? string_of(cx->arena, (Bytes){(const uint8_t *)path, (size_t)(slash + 1 - path)}) : "./";
+}
+
+/* Where the file is or will be, so that every name of one library leads to one lock. */
+static const char *real_folder(Context *cx, const char *name)
+{
+    Host *host = cx->host;
+    HostStatus status;
+    const char *path = host_spelling(cx, name);
+
+    if (!path_exists(cx, path, &status))
+        path = match_case(cx, path);
+    for (int links = 0; links < MAX_LINKS; links++) {
+        char link[LONGEST_PATH + 1] = {0};
+        size_t size = 0;
+        if (host->look_up(host, path, false, &status) || status.kind != HOST_LINK ||
+            host->read_link(host, path, link, LONGEST_PATH, &size))
+            break;
+        path = join_strings(cx->arena, *link == '/' ? "" : folder_part(cx, path), link);
+    }
+    return folder_part(cx, path);
+}
+
+/* Gives 0, or the reason for which `work` has jumped out. */
+__attribute__((noinline)) static int catch_escape(jmp_buf *escape, void (*work)(void *data), void *data)
+{
+    switch (setjmp(*escape)) {
+    case 0:
+        work(data);
+        return 0;
+    case ESCAPE_FATAL_ERROR:
+        return ESCAPE_FATAL_ERROR;
+    default:
+        return ESCAPE_OUT_OF_MEMORY;
+    }
+}
+
+/* The lock is the folder's, because the library may not exist yet, and each change makes it a new file. */
+void take_turn(Context *cx, const char *library, void (*work)(void *data), void *data)
+{
+    int lock = -1;
+    bool is_locked = cx->host->lock(cx->host, real_folder(cx, library), &lock) == 0;
+    jmp_buf *outer = cx->arena->escape;
+    jmp_buf inner;
+
+    cx->folders = (NameTable){0}; /* an earlier turn may have made the library, in another letter case */
+    cx->arena->escape = &inner;
+    int reason = catch_escape(&inner, work, data);
+    cx->arena->escape = outer;
+    if (is_locked)
+        cx->host->unlock(cx->host, lock);
+    if (reason)
+        longjmp(*outer, reason);
+}
+
+/* Any other failure is left for the write itself to meet. */
+static int write_refusal(Context *cx, const char *path)
+{
+    int error = cx->host->check_writable(cx->host, path);
+    return error == EACCES || error == EPERM || error == EROFS ? error : 0;
+}
+
+static bool is_dos_device(const char *name)
+{
+    return names_device(name, "NUL") || names_device(name, "CON");
+}
+
+/* The mode counts too, since the system lets root write anything. */
+void refuse_read_only_file(Context *cx, const char *name, const char *role)
+{
+    HostStatus status;
+    const char *path = is_dos_device(name) ? NULL : find_path(cx, name, &status);
+
+    if (path && status.kind == HOST_FILE && (!(status.permissions & ANYONE_WRITES) || write_refusal(cx, path)))
+        FATAL(cx, MSG_READ_ONLY, path, "the %s is read-only, so it is not replaced", role);
+}
+
+void refuse_read_only_folder(Context *cx, const char *library)
+{
+    HostStatus status;
+
+    if (is_dos_device(library) || (find_path(cx, library, &status) && status.kind != HOST_FILE))
+        return;
+    const char *folder = real_folder(cx, library);
+    int error = write_refusal(cx, folder);
+    if (error)
+        FATAL(cx, MSG_CANNOT_WRITE, library, "cannot write the library in the folder '%s': %s", folder,
+              strerror(error));
+}
