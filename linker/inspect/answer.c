@@ -1,7 +1,7 @@
 /* Starts and ends an answer, and lays its rows out as tables. */
 #include "linker/inspect/answer.h"
 
-enum { BAR_WIDTH = 20, EIGHTHS = 8, WIDEST_COLUMN = 44, COLUMN_GAP = 2, FLUSH_SIZE = 32 << 10 };
+enum { WIDEST_COLUMN = 44, COLUMN_GAP = 2, FLUSH_SIZE = 32 << 10 };
 
 static bool shows_utf8(Context *cx)
 {
@@ -92,54 +92,6 @@ void say(Answer *a, const char *format, ...)
     a->has_text = true;
 }
 
-static void put_bar(const Answer *a, Buffer *out, uint64_t part, uint64_t whole)
-{
-    static const char *const blocks[] = {"·", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
-    uint64_t permille = whole ? (part * 1000 + whole / 2) / whole : 0;
-    uint64_t filled = whole && part ? MAX(part * BAR_WIDTH * EIGHTHS / whole, 1) : 0;
-
-    put_decimal(out, (int64_t)(permille / 10), 3);
-    put_byte(out, '.');
-    put_decimal(out, (int64_t)(permille % 10), 1);
-    put_string(out, "% ");
-    for (int i = 0; i < BAR_WIDTH; i++) {
-        uint64_t eighths = MIN(filled, EIGHTHS);
-        put_string(out, a->has_blocks ? blocks[eighths] : eighths >= EIGHTHS / 2 ? "#" : ".");
-        filled -= eighths;
-    }
-}
-
-void put_cell(const Answer *a, Buffer *out, Cell cell)
-{
-    switch (cell.kind) {
-    case CELL_NONE:
-        put_byte(out, '-');
-        break;
-    case CELL_TEXT:
-        put_escaped(out, cell.text);
-        break;
-    case CELL_FLAG:
-        put_string(out, cell.number ? "yes" : "no");
-        break;
-    case CELL_CHANGE:
-    case CELL_COUNT:
-        put_string(out, cell.kind == CELL_CHANGE && cell.number > 0 ? "+" : "");
-        put_decimal(out, cell.number, 1);
-        break;
-    case CELL_HEX:
-        put_hex(out, (uint32_t)cell.number, cell.extent);
-        break;
-    case CELL_ADDRESS:
-        put_hex(out, (uint32_t)cell.number, 4);
-        put_byte(out, ':');
-        put_hex(out, cell.extent, 4);
-        break;
-    case CELL_BAR:
-        put_bar(a, out, (uint64_t)cell.number, cell.extent);
-        break;
-    }
-}
-
 static size_t width_of(Bytes text)
 {
     size_t width = 0;
@@ -162,7 +114,7 @@ static void add_table_cell(Answer *a, TableColumn *column, const Field *field)
     size_t start = cells->size;
     bool is_blank = field->cell.kind == CELL_TEXT && field->cell.text.size == 0;
 
-    put_cell(a, cells, is_blank ? no_cell() : field->cell);
+    put_cell(cells, is_blank ? no_cell() : field->cell, a->has_blocks);
     size_t width = width_of(bytes_after(buffer_bytes(cells), start));
     put_byte(cells, 0);
     column->heading = field->heading;

@@ -66,7 +66,7 @@ static void encode_fields(Answer *a, Fields fields, size_t flags)
     buffer_reserve(&a->scratch, 1);
     for (size_t i = 0; i < fields.count; i++) {
         if (fields.items[i].key && is_string(fields.items[i].cell))
-            put_cell(a, &a->scratch, fields.items[i].cell);
+            put_cell(&a->scratch, fields.items[i].cell, false);
         starts[i + 1] = a->scratch.size;
     }
     buffer_reserve(&a->out, 2 * a->scratch.size + (fields.count + 1) * ROOM_FOR_KEY_AND_NUMBER);

@@ -45,7 +45,7 @@ static void put_field(Answer *a, const Field *field)
     if (cell.kind == CELL_FLAG)
         return;
     put_string(&a->out, is_quoted ? "=\"" : "=");
-    put_cell(a, &a->out, cell);
+    put_cell(&a->out, cell, a->has_blocks);
     put_string(&a->out, is_quoted ? "\"" : cell.kind == CELL_HEX ? "h" : "");
 }
 
