@@ -1,36 +1,17 @@
 /* Lets runs take turns at a library, and keeps what is read-only. */
 #include "linker/librarian/guard.h"
 
+#include "linker/support/output.h"
 #include "linker/support/paths.h"
 
 #include <errno.h>
 
-enum { MAX_LINKS = 40, LONGEST_PATH = 4096, ANYONE_WRITES = 0222 };
+enum { ANYONE_WRITES = 0222 };
 
-static const char *folder_part(Context *cx, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? string_of(cx->arena, (Bytes){(const uint8_t *)path, (size_t)(slash + 1 - path)}) : "./";
-}
-
-/* Where the file is or will be, so that every name of one library leads to one lock. */
+/* Every name of one library leads to one lock. */
 static const char *real_folder(Context *cx, const char *name)
 {
-    Host *host = cx->host;
-    HostStatus status;
-    const char *path = host_spelling(cx, name);
-
-    if (!path_exists(cx, path, &status))
-        path = match_case(cx, path);
-    for (int links = 0; links < MAX_LINKS; links++) {
-        char link[LONGEST_PATH + 1] = {0};
-        size_t size = 0;
-        if (host->look_up(host, path, false, &status) || status.kind != HOST_LINK ||
-            host->read_link(host, path, link, LONGEST_PATH, &size))
-            break;
-        path = join_strings(cx->arena, *link == '/' ? "" : folder_part(cx, path), link);
-    }
-    return folder_part(cx, path);
+    return output_folder(cx, &(Output){.name = name, .role = "library", .failure = MSG_CANNOT_WRITE});
 }
 
 /* Gives 0, or the reason for which `work` has jumped out. */

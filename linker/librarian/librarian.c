@@ -213,6 +213,7 @@ static void add_library_outputs(Librarian *lib, Bytes contents)
         add_output(lib, backup, "backup", library->file.input.bytes, (Bytes){0});
     }
     add_output(lib, name, "library", contents, (Bytes){0});
+    lib->outputs.items[lib->outputs.count - 1].holds_old_contents = true;
 }
 
 static void carry_out(Librarian *lib)

@@ -17,8 +17,9 @@ typedef struct {
 
 typedef enum {
     HOST_READ,
-    HOST_CREATE,       /* fails with EEXIST if the name is taken */
-    HOST_WRITE_STREAM, /* a device or pipe that exists */
+    HOST_CREATE,         /* fails with EEXIST if the name is taken */
+    HOST_CREATE_DURABLE, /* the same, and each write waits for the disk */
+    HOST_WRITE_STREAM,   /* a device or pipe that exists */
 } HostOpenMode;
 
 enum { HOST_DEFAULT_PERMISSIONS = 0666 };

@@ -57,8 +57,10 @@ static void native_release(Host *host, void *start, size_t size)
 
 static int native_open(Host *host, const char *path, HostOpenMode mode, unsigned permissions, int *file)
 {
-    static const int flags[] = {
-        [HOST_READ] = O_RDONLY, [HOST_CREATE] = O_WRONLY | O_CREAT | O_EXCL, [HOST_WRITE_STREAM] = O_WRONLY};
+    static const int flags[] = {[HOST_READ] = O_RDONLY,
+                                [HOST_CREATE] = O_WRONLY | O_CREAT | O_EXCL,
+                                [HOST_CREATE_DURABLE] = O_WRONLY | O_CREAT | O_EXCL | O_DSYNC,
+                                [HOST_WRITE_STREAM] = O_WRONLY};
 
     (void)host;
     *file = open(path, flags[mode] | O_NOCTTY, (mode_t)permissions);

@@ -160,7 +160,8 @@ static int windows_open(Host *host, const char *path, HostOpenMode mode, unsigne
     (void)host;
     (void)permissions;
     return open_handle(path, mode == HOST_READ ? GENERIC_READ : GENERIC_WRITE,
-                       mode == HOST_CREATE ? CREATE_NEW : OPEN_EXISTING, 0, file);
+                       mode == HOST_CREATE || mode == HOST_CREATE_DURABLE ? CREATE_NEW : OPEN_EXISTING,
+                       mode == HOST_CREATE_DURABLE ? FILE_FLAG_WRITE_THROUGH : 0, file);
 }
 
 static int windows_close(Host *host, int file)

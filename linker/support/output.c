@@ -249,6 +249,7 @@ static char *temporary_name(Context *cx, const Target *target, unsigned process,
 static int stage(Host *host, Target *target)
 {
     unsigned permissions = target->destination == TO_OLD_FILE ? target->status.permissions : HOST_DEFAULT_PERMISSIONS;
+    bool is_only_copy = target->output->holds_old_contents && target->destination == TO_OLD_FILE;
     char *digits = target->temporary + strlen(target->temporary) - 2;
     int error = EEXIST;
     int file = -1;
@@ -256,7 +257,8 @@ static int stage(Host *host, Target *target)
     for (int attempt = 0; error == EEXIST && attempt < TEMPORARY_ATTEMPTS; attempt++) {
         digits[0] = (char)('0' + attempt / 10);
         digits[1] = (char)('0' + attempt % 10);
-        error = host->open(host, target->temporary, HOST_CREATE, permissions, &file);
+        error =
+            host->open(host, target->temporary, is_only_copy ? HOST_CREATE_DURABLE : HOST_CREATE, permissions, &file);
     }
     if (error)
         return error;
@@ -329,6 +331,15 @@ static int replace_files(Host *host, Target *targets, size_t count, const Target
         clean_up(host, &targets[i], error != 0);
     host->hold_signals(host, false);
     return error;
+}
+
+const char *output_folder(Context *cx, const Output *output)
+{
+    Target target = {.output = output};
+
+    locate(cx, &target);
+    Bytes folder = folder_of(target.path);
+    return folder.size ? string_of(cx->arena, folder) : "./";
 }
 
 void write_outputs(Context *cx, const Output *outputs, size_t count)

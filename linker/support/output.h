@@ -14,11 +14,15 @@ typedef struct {
     Bytes parts[3];       /* the contents, in order */
     OutputSource *source; /* of more contents, or NULL */
     void *state;
-    bool is_omf; /* any other output is a slip if it would replace an object, a library or a source file */
+    bool holds_old_contents; /* which cannot be made again, so it is on the disk before it replaces the old file */
+    bool is_omf;             /* any other output is a slip if it would replace an object, a library or a source file */
 } Output;
 
 /* Fails, changing nothing, if an output is one of `cx->inputs` or another output, or cannot be written.
  * An existing file is replaced whatever its case, and a symbolic link is followed. */
 void write_outputs(Context *cx, const Output *outputs, size_t count);
+
+/* Where the file is or will be, with every link followed. */
+const char *output_folder(Context *cx, const Output *output);
 
 #endif

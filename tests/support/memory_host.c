@@ -133,6 +133,8 @@ static int memory_open(Host *host, const char *path, HostOpenMode mode, unsigned
     int error = enter(host, CALL_OPEN);
 
     *file = -1;
+    m->durable_files += mode == HOST_CREATE_DURABLE;
+    mode = mode == HOST_CREATE_DURABLE ? HOST_CREATE : mode;
     if (!error)
         error = memory_resolve(&m->tree, path, mode != HOST_CREATE, &place);
     if (!error)

@@ -61,7 +61,7 @@ typedef struct {
 
     /* For a test to read. */
     Buffer out, err;
-    unsigned calls[CALL_KINDS], faults;
+    unsigned calls[CALL_KINDS], faults, durable_files;
     HostCall failed_call; /* the last that `fault` struck */
     const MemoryNode *last_locked;
     Strings handed_over; /* the program and its arguments; hand_over then gives ENOENT */

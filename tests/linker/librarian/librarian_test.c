@@ -244,9 +244,22 @@ static void keeps_it_too_where_files_cannot_be_exchanged(void **state)
     fail_each_call_in_turn(*state);
 }
 
+static void only_a_changed_library_waits_for_the_disk(void **state)
+{
+    MemoryHost *m = *state;
+
+    put_module(m, "a.obj", "a", "");
+    put_module(m, "b.obj", "b", "");
+    assert_silent(m, "lib x+a,x.lst");
+    assert_int_equal(m->durable_files, 0);
+    assert_silent(m, "lib x+b,x.lst");
+    assert_int_equal(m->durable_files, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        host_test(only_a_changed_library_waits_for_the_disk),
         host_test(gives_back_every_module_and_finds_every_name),
         host_test(raises_the_page_size_when_it_must),
         host_test(leaves_out_an_extended_dictionary_past_64k),
