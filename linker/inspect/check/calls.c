@@ -1,6 +1,19 @@
 /* What a call or an interrupt does to the caller's state, and the record of each call that the rules judge. */
 #include "linker/inspect/check/walk.h"
 
+enum { DOS_TERMINATE = 0x00, DOS_STAY = 0x31, DOS_EXIT = 0x4C };
+
+/* Negative if the high byte is not known. */
+static int32_t dos_function(Value ax)
+{
+    return ax.kind == CONSTANT || ax.kind == HIGH_BYTE ? (ax.number & 0xFF00) >> 8 : -1;
+}
+
+static bool ends_program(int32_t function)
+{
+    return function == DOS_TERMINATE || function == DOS_STAY || function == DOS_EXIT;
+}
+
 static Passed classify_argument(Value value, const State *state)
 {
     if (value.kind == ADDRESS || is_stack_address(value))
@@ -88,6 +101,7 @@ static Call describe_call(Walk *walk, Instruction *instruction)
     bool depth_is_known =
         is_stack_address(sp) && !state->is_doubtful && (walk->procedure->is_called || walk->procedure->is_trusted);
     call.room = depth_is_known ? MAX(state->floor - sp.number - pushed_cs_size(&call), 0) : UNKNOWN_ROOM;
+    call.depth = depth_is_known ? -sp.number - pushed_cs_size(&call) : UNKNOWN_ROOM;
     call.pushed = MAX(state->pushed - pushed_cs_size(&call), 0);
     call.cleanup = find_cleanup(walk->code, instruction);
     return call;
@@ -159,6 +173,10 @@ static void take_registers(Walk *walk, const Instruction *call, const Summary *c
             after[reg] = translate(state, call, callee->registers[reg]);
         else
             after[reg] = value_of_kind(UNKNOWN);
+        if (!callee || !(callee->intact & BIT(reg)))
+            state->intact &= ~BIT(reg);
+        else if (after[reg].kind == UNKNOWN)
+            after[reg] = join_values(walk->code, state->registers[reg], after[reg]);
     }
     memcpy(state->registers, after, sizeof after);
 }
@@ -183,6 +201,9 @@ static bool pass_unknown_callee(Walk *walk, const Call *call, const Summary *cal
     const Instruction *at = call->at;
     note_reads(walk, ~(Registers)0);
     walk->summary.may_end = true;
+    walk->ck->may_load_segment |= walk->is_recording && !callee;
+    state->flags = ANY_FLAGS;
+    state->may_have_ended = true;
     if (callee && !callee->exit_count && !callee->may_return && !callee->stray.at)
         return false;
     if (starts_other_code(walk, at) ||
@@ -199,16 +220,29 @@ static bool pass_unknown_callee(Walk *walk, const Call *call, const Summary *cal
     return true;
 }
 
+/* The function is in AH as a rule, but a wrapper may take it in another register or as its first argument. */
+static bool asks_wrapper_to_end(const State *state, const Call *call)
+{
+    for (unsigned input = 1; input <= REGISTER_INPUTS; input++)
+        if (dos_function(argument_value(state, call->at, input, pushed_cs_size(call))) == DOS_EXIT)
+            return true;
+    return ends_program(dos_function(state->registers[AX]));
+}
+
 static bool pass_known_callee(Walk *walk, const Call *call, const Exit *exit, int32_t pops)
 {
     State *state = &walk->state;
     const Summary *callee = &call->callee->summary;
     walk->summary.may_end |= callee->may_end;
+    Value ax = state->registers[AX];
+    walk->summary.relays_to_dos |= walk->is_recording && callee->relays_to_dos && dos_function(ax) < 0;
     if (callee->may_end && !call->at->compiler && starts_other_code(walk, call->at)) {
         lose_path(walk);
         return false;
     }
-    Value ax = state->registers[AX];
+    state->is_doubtful |= callee->relays_to_dos && !call->at->compiler && asks_wrapper_to_end(state, call);
+    state->may_have_ended |= callee->may_end;
+    state->flags = callee->may_return || callee->stray.at || !exit->is_sure ? ANY_FLAGS : callee->flags;
     inherit_inputs(walk, call, callee);
     take_registers(walk, call->at, callee);
     remove_bytes(state, call->at, pops + pushed_cs_size(call));
@@ -258,17 +292,18 @@ bool apply_interrupt(Walk *walk, const Instruction *instruction)
         WRITE_DISK = 0x26,
         STAY = 0x27
     };
-    enum { DOS_TERMINATE = 0x00, DOS_STAY = 0x31, DOS_EXIT = 0x4C };
     State *state = &walk->state;
-    Value ax = state->registers[AX];
     int32_t number = instruction->first.number & 0xFF;
-    int32_t function = ax.kind == CONSTANT || ax.kind == HIGH_BYTE ? (ax.number & 0xFF00) >> 8 : -1;
+    int32_t function = dos_function(state->registers[AX]);
 
     note_reads(walk, ~(Registers)0);
     bool ends = number == BASIC || number == REBOOT || number == TERMINATE || number == STAY ||
-                (number == DOS && (function == DOS_TERMINATE || function == DOS_STAY || function == DOS_EXIT));
+                (number == DOS && ends_program(function));
     bool may_end = number > DOS || (number == DOS && function < 0);
     walk->summary.may_end |= ends || may_end;
+    walk->summary.relays_to_dos |= walk->is_recording && number == DOS && function < 0;
+    state->may_have_ended |= may_end;
+    state->flags = ANY_FLAGS;
     if (ends)
         return false;
     if (may_end && starts_other_code(walk, instruction)) {

@@ -19,6 +19,7 @@ static void judge_call(Checker *ck, const Call *call)
     if (!check_distance(ck, call))
         return;
     check_stack(ck, call);
+    check_overrun(ck, call);
     check_registers(ck, call);
     check_pointers(ck, call);
 }
@@ -55,6 +56,7 @@ void check_conventions(Linker *lk)
             judge_call(&ck, call);
         count_call(&tally, call);
     }
+    check_start(&ck);
     check_data_frames(&ck);
 
     flush_diagnostics(lk->cx);

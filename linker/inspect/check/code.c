@@ -61,18 +61,18 @@ Position position_of(const Code *code, unsigned overlay, int64_t address)
 
 uint32_t address_at(const Code *code, Position at)
 {
-    unsigned overlay = code->cells[at].piece->segment->overlay;
+    unsigned overlay = code->pieces[code->cells[at].piece]->segment->overlay;
     return at - code->image_starts[overlay] + code->lk->images[overlay].start;
 }
 
 uint32_t offset_in_piece(const Code *code, Position at)
 {
-    return address_at(code, at) - (uint32_t)code->cells[at].piece->data_address;
+    return address_at(code, at) - (uint32_t)code->pieces[code->cells[at].piece]->data_address;
 }
 
 Bytes bytes_from(const Code *code, Position at)
 {
-    unsigned overlay = code->cells[at].piece->segment->overlay;
+    unsigned overlay = code->pieces[code->cells[at].piece]->segment->overlay;
     const Image *image = &code->lk->images[overlay];
     return bytes_after((Bytes){image->bytes, image->size}, at - code->image_starts[overlay]);
 }
@@ -85,7 +85,7 @@ const Producer *producer_of(const Code *code, const Module *module)
 
 const Producer *producer_at(const Code *code, Position at)
 {
-    return producer_of(code, code->cells[at].piece->module);
+    return producer_of(code, code->pieces[code->cells[at].piece]->module);
 }
 
 const Symbol *symbol_at(const Code *code, Position at)
@@ -137,27 +137,48 @@ static void add_reference(Code *code, const FixupReader *reader, const Block *bl
         code->cells[reference.target].is_target |= fixup->location != OMF_BASE;
     }
     PUSH(code->lk->arena, code->references, reference);
-    code->cells[at].reference = (uint32_t)code->references.count;
+    code->cells[at].reference = code->references.count & INT32_MAX;
+}
+
+static bool is_mapped(const Block *block)
+{
+    const Piece *piece = block->piece;
+    return !block->is_iterated && piece && piece->is_live && piece->segment && is_in_program(piece->segment);
 }
 
 static void map_block(Code *code, FixupReader *reader, const Block *block)
 {
     const Piece *piece = block->piece;
-    if (block->is_iterated || !piece || !piece->is_live || !piece->segment || !is_in_program(piece->segment))
+    if (!is_mapped(block))
         return;
     int64_t address = (int64_t)piece->data_address + block->offset;
     Position start = position_of(code, piece->segment->overlay, address);
     if (!start || !position_of(code, piece->segment->overlay, address + block->size - 1))
         return;
 
+    code->pieces[piece->number + 1] = piece;
     for (uint32_t i = 0; i < block->size; i++) {
-        code->cells[start + i].piece = piece;
+        code->cells[start + i].piece = piece->number + 1;
         code->cells[start + i].reference = 0;
     }
     OmfFixup fixup;
     while (next_fixup(reader, block, &fixup))
         if (fixup.position < block->size)
             add_reference(code, reader, block, &fixup, start + fixup.position);
+}
+
+static size_t count_fixups(Linker *lk)
+{
+    size_t count = 0;
+    for (size_t m = 0; m < lk->modules.count; m++) {
+        const Module *module = lk->modules.items[m];
+        FixupReader reader = read_fixups(lk, module);
+        OmfFixup fixup;
+        for (size_t b = 0; b < module->blocks.count; b++)
+            while (is_mapped(&module->blocks.items[b]) && next_fixup(&reader, &module->blocks.items[b], &fixup))
+                count++;
+    }
+    return count;
 }
 
 void map_code(Code *code, Linker *lk)
@@ -171,6 +192,10 @@ void map_code(Code *code, Linker *lk)
         code->size += lk->images[overlay].size + 1; /* a gap, so that no code runs from one into the next */
     }
     code->cells = NEW_ARRAY(lk->arena, Cell, code->size);
+    code->pieces = NEW_ARRAY(lk->arena, const Piece *, lk->piece_count + 1);
+    /* A list that grows leaves its earlier copies behind. */
+    code->references.capacity = count_fixups(lk);
+    code->references.items = NEW_ARRAY(lk->arena, Reference, code->references.capacity);
 
     code->producers = NEW_ARRAY(lk->arena, Producer, lk->modules.count + 1);
     for (size_t m = 0; m < lk->modules.count; m++) {

@@ -31,15 +31,16 @@ typedef struct {
 typedef struct Instruction Instruction;
 
 typedef struct {
-    const Piece *piece; /* NULL unless a plain data record wrote the byte */
     Instruction *instruction;
-    uint32_t reference; /* 1 + the index of the fixup that starts here */
-    bool is_target;     /* of some fixup */
+    uint32_t piece;          /* 1 + its number; 0 unless a plain data record wrote the byte */
+    uint32_t reference : 31; /* 1 + the index of the fixup that starts here */
+    uint32_t is_target : 1;  /* of some fixup */
 } Cell;
 
 typedef struct {
     Linker *lk;
     Cell *cells;
+    const Piece **pieces; /* by a cell's number for them */
     Position size;
     Position *image_starts; /* by overlay */
     Producer *producers;    /* by module number */
@@ -63,9 +64,21 @@ const Producer *producer_of(const Code *code, const Module *module);
 /* The symbol defined at exactly this position, or NULL. */
 const Symbol *symbol_at(const Code *code, Position at);
 
+static inline bool is_com(const Code *code)
+{
+    enum { COM_START = 0x100 };
+    return code->lk->is_flat && code->lk->entry_module && mz_linear(code->lk->entry) == COM_START;
+}
+
+/* An EXE without one may be a driver, an overlay, or on its way to EXE2BIN. */
+static inline bool is_exe_with_stack(const Code *code)
+{
+    return !code->lk->is_flat && code->lk->stack;
+}
+
 static inline const Piece *piece_of(const Code *code, Position at)
 {
-    return at < code->size ? code->cells[at].piece : NULL;
+    return at < code->size ? code->pieces[code->cells[at].piece] : NULL;
 }
 
 static inline const Module *module_at(const Code *code, Position at)

@@ -54,7 +54,7 @@ static bool run_zydis(const Code *code, Position at, Decoded *out)
     out->at = at + skipped;
 
     ZydisDecoder decoder;
-    if (code->cells[at].piece->segment->use32)
+    if (code->pieces[code->cells[at].piece]->segment->use32)
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
     else
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_16, ZYDIS_STACK_WIDTH_16);
@@ -155,15 +155,47 @@ static Operation operation_of(const ZydisDecodedInstruction *instruction)
     return operations[instruction->mnemonic] ? (Operation)operations[instruction->mnemonic] : OP_OTHER;
 }
 
+static uint8_t flag_set(ZydisAccessedFlagsMask mask)
+{
+    return (uint8_t)((mask & ZYDIS_CPUFLAG_CF ? CARRY : 0) | (mask & ZYDIS_CPUFLAG_PF ? PARITY : 0) |
+                     (mask & ZYDIS_CPUFLAG_ZF ? ZERO : 0) | (mask & ZYDIS_CPUFLAG_SF ? SIGN : 0) |
+                     (mask & ZYDIS_CPUFLAG_OF ? OVERFLOW : 0));
+}
+
+static bool has_one_register_twice(const Instruction *instruction)
+{
+    const Operand *first = &instruction->first;
+    return first->kind >= IN_REGISTER && first->kind <= IN_HIGH_BYTE && first->kind == instruction->second.kind &&
+           first->reg == instruction->second.reg;
+}
+
+static void convert_flags(const ZydisDecodedInstruction *from, Instruction *out)
+{
+    enum { SHORT_BRANCHES = 0x70, NEAR_BRANCHES = 0x80 };
+    const ZydisAccessedFlags *flags = from->cpu_flags;
+    ZydisMnemonic name = from->mnemonic;
+    if (flags)
+        out->flags = (FlagEffect){flag_set(flags->modified | flags->undefined | flags->set_0 | flags->set_1),
+                                  flag_set(flags->set_1), flag_set(flags->set_0)};
+    if (has_one_register_twice(out) &&
+        (name == ZYDIS_MNEMONIC_XOR || name == ZYDIS_MNEMONIC_SUB || name == ZYDIS_MNEMONIC_CMP))
+        out->flags = (FlagEffect){EVERY_FLAG, ZERO | PARITY, CARRY | SIGN | OVERFLOW};
+    if (name == ZYDIS_MNEMONIC_OR && out->second.kind == IMMEDIATE && out->second.number && !out->second.reference)
+        out->flags.cleared |= ZERO;
+
+    unsigned row = from->opcode & 0xF0U;
+    out->has_condition = out->operation == OP_BRANCH && (row == SHORT_BRANCHES || row == NEAR_BRANCHES);
+    out->condition = from->opcode & 0x0FU;
+}
+
 /* Gives instructions that do the same the same form. */
 static void normalise(ZydisMnemonic mnemonic, Instruction *out)
 {
-    bool twice_the_same = out->first.kind >= IN_REGISTER && out->first.kind <= IN_HIGH_BYTE &&
-                          out->first.kind == out->second.kind && out->first.reg == out->second.reg;
+    bool twice_the_same = has_one_register_twice(out);
     if (mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC) {
         out->second = (Operand){.kind = IMMEDIATE, .number = 1};
     } else if (mnemonic == ZYDIS_MNEMONIC_IRET || mnemonic == ZYDIS_MNEMONIC_IRETD) {
-        out->is_far = true;
+        out->is_far = out->is_iret = true;
         out->first = (Operand){.kind = IMMEDIATE, .number = out->width};
     } else if (twice_the_same && (mnemonic == ZYDIS_MNEMONIC_XOR || mnemonic == ZYDIS_MNEMONIC_SUB)) {
         out->operation = OP_MOVE;
@@ -228,6 +260,8 @@ static void decode(const Code *code, Position at, Instruction *out)
     out->compiler = (uint8_t)producer_at(code, at)->compiler;
     out->is_far = from->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR;
     convert_operands(code, &decoded, out);
+    out->may_halt = from->mnemonic == ZYDIS_MNEMONIC_HLT || from->mnemonic == ZYDIS_MNEMONIC_OUT;
+    convert_flags(from, out);
     normalise(from->mnemonic, out);
     if (out->operation == OP_CALL || out->operation == OP_JUMP || out->operation == OP_BRANCH) {
         out->is_indirect = out->first.kind != IMMEDIATE;

@@ -3,6 +3,7 @@
 #define LINKER_INSPECT_CHECK_DECODE_H
 
 #include "linker/inspect/check/code.h"
+#include "linker/inspect/check/flags.h"
 
 /* In the processor's order. A name stands for the 32-bit register too. */
 typedef enum { AX, CX, DX, BX, SP, BP, SI, DI, ES, CS, SS, DS, FS, GS, REGISTER_COUNT, NO_REGISTER } Register;
@@ -52,7 +53,11 @@ struct Instruction {
     uint8_t operation;
     uint8_t width, word; /* in bytes: the operand size, and the segment's default one */
     uint8_t compiler;    /* a Compiler */
-    bool is_far, is_indirect;
+    bool is_far : 1, is_indirect : 1, is_iret : 1;
+    bool may_halt : 1;      /* HLT, or an OUT, which can reset the machine */
+    bool has_condition : 1; /* a branch that depends on the flags alone */
+    uint8_t condition : 4;
+    FlagEffect flags;
     Registers reads, writes;
     Operand first, second; /* a return's first is the bytes that it removes */
 

@@ -69,6 +69,7 @@ static void write_register(State *state, const Instruction *instruction, Registe
         set_stack_pointer(state, value);
     } else {
         state->registers[reg] = value;
+        state->intact &= ~BIT(reg);
     }
 }
 
@@ -261,6 +262,8 @@ static void exchange(State *state, const Instruction *instruction)
 void apply_instruction(Walk *walk, const Instruction *instruction)
 {
     State *state = &walk->state;
+    state->flags = flags_after(state->flags, instruction->flags);
+    state->may_have_ended |= instruction->may_halt;
     switch (instruction->operation) {
     case OP_MOVE:
         if (instruction->first.kind == IN_MEMORY && instruction->second.size == 1 &&

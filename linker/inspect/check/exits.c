@@ -10,6 +10,7 @@ void lose_path(Walk *walk)
         (is_stack_address(sp) && sp.number > 0) || !is_incoming(read_stack(&walk->state, 0, 2), 0);
     walk->summary.may_end = true;
     walk->summary.may_return = true;
+    walk->ck->may_load_segment = true;
     walk->summary.moves_return |= took_return_address;
     note_reads(walk, ~(Registers)0);
 }
@@ -18,6 +19,7 @@ static void add_registers(Walk *walk, const State *state)
 {
     Summary *summary = &walk->summary;
     summary->stored |= state->stored;
+    summary->intact |= state->intact;
     for (Register reg = AX; reg < REGISTER_COUNT; reg++) {
         Value value = state->registers[reg];
         summary->registers[reg] = summary->exit_count ? join_values(walk->code, summary->registers[reg], value) : value;
@@ -32,6 +34,7 @@ static void add_exit(Walk *walk, const State *state, Exit exit)
 {
     Summary *summary = &walk->summary;
     add_registers(walk, state);
+    summary->flags |= exit.at->is_iret ? ANY_FLAGS : state->flags;
     for (unsigned i = 0; i < summary->exit_count; i++) {
         Exit *known = &summary->exits[i];
         if (known->is_far == exit.is_far && known->pops == exit.pops && known->allocates_ax == exit.allocates_ax) {
@@ -48,8 +51,12 @@ static void add_exit(Walk *walk, const State *state, Exit exit)
 static void add_proper_exit(Walk *walk, const Instruction *instruction, bool is_far, int32_t removed)
 {
     Value sp = walk->state.registers[SP];
-    add_exit(walk, &walk->state,
-             (Exit){instruction, sp.number + removed, is_far, !walk->state.is_doubtful, sp.kind == ALLOCATED});
+    const Instruction *last = walk->previous;
+    bool ends_frame =
+        last && (last->operation == OP_LEAVE || (last->operation == OP_POP && is_register(&last->first, BP)));
+    add_exit(
+        walk, &walk->state,
+        (Exit){instruction, sp.number + removed, is_far, !walk->state.is_doubtful, ends_frame, sp.kind == ALLOCATED});
 }
 
 /* A compiler's return is right even if a callee has upset the stack, and so are the registers that it keeps. */
@@ -60,7 +67,7 @@ static void add_compiled_exit(Walk *walk, const Instruction *instruction)
     for (Register reg = AX; reg <= BX; reg++)
         state.registers[reg] = value_of_kind(UNKNOWN);
     state.registers[ES] = value_of_kind(UNKNOWN);
-    add_exit(walk, &state, (Exit){instruction, instruction->first.number, instruction->is_far, true, false});
+    add_exit(walk, &state, (Exit){instruction, instruction->first.number, instruction->is_far, true, false, false});
 }
 
 static bool may_be_jump(const Walk *walk, Value top)
@@ -100,6 +107,23 @@ static bool is_probe_return(const Walk *walk)
     return false;
 }
 
+/* DOS starts an EXE with an empty stack, and with DS and ES at the PSP, whose first instruction ends the program. */
+static void note_start_return(Walk *walk, const Instruction *instruction, Value top, Value second)
+{
+    const State *state = &walk->state;
+    Value sp = state->registers[SP];
+    if (!is_stack_address(sp) || state->is_doubtful || state->may_have_ended)
+        return;
+    bool is_empty =
+        sp.number + return_size(instruction, instruction->is_far) > 0 && is_unwritten(state, MAX(sp.number, 0));
+    bool holds_psp = ((top.kind == CONSTANT && top.number == 0) || is_entry_value(top, AX)) &&
+                     (is_entry_value(second, DS) || is_entry_value(second, ES));
+    if (is_empty || (holds_psp && !instruction->is_far)) {
+        walk->summary.start_return = instruction;
+        walk->summary.start_fault = is_empty ? RETURN_ON_EMPTY_STACK : NEAR_RETURN_TO_DOS;
+    }
+}
+
 void leave_by_return(Walk *walk, const Instruction *instruction)
 {
     const State *state = &walk->state;
@@ -109,6 +133,8 @@ void leave_by_return(Walk *walk, const Instruction *instruction)
     Value top = stack_top(state, 0, 2);
     Value second = stack_top(state, instruction->width, 2);
     int32_t removed = instruction->first.number;
+    if (walk->procedure->is_start)
+        note_start_return(walk, instruction, top, second);
 
     if (is_probe_return(walk) ||
         (is_incoming(top, 0) && (!instruction->is_far || is_incoming(second, instruction->width)))) {
@@ -119,13 +145,40 @@ void leave_by_return(Walk *walk, const Instruction *instruction)
         walk->is_disturbed |= is_stack_address(sp) && !state->is_doubtful;
         add_compiled_exit(walk, instruction);
     } else if (!is_stack_address(sp) && !state->stack_switched && is_incoming(read_stack(state, 0, 2), 0)) {
-        add_exit(walk, state, (Exit){instruction, removed, instruction->is_far, false, false});
+        add_exit(walk, state, (Exit){instruction, removed, instruction->is_far, false, false, false});
     } else if (is_stack_address(sp) && sp.number != 0 && is_unwritten(state, 0) &&
                (sp.number < 0 || is_incoming(top, sp.number))) {
         add_stray_exit(walk, instruction, top);
     } else {
         lose_path(walk);
     }
+}
+
+/* Assembly may be written to run on into the next module, but not into padding, data, a compiler's code or a library
+ * that it is no part of. */
+static bool may_run_on(const Code *code, const Piece *piece, const Piece *next)
+{
+    if (!next) /* which is also so of repeated data */
+        return piece->next && piece->next->has_data && piece->next->address == piece->address + piece->length;
+    if (!next->module || !piece->module)
+        return true;
+    return !producer_of(code, next->module)->compiler &&
+           (next->segment->class->is_code || !piece->segment->class->is_code) &&
+           (!next->module->file->library_number || piece->module->file->library_number);
+}
+
+bool leave_by_overrun(Walk *walk, const Instruction *instruction)
+{
+    const Piece *piece = piece_of(walk->code, instruction->at);
+    const Piece *next = piece_of(walk->code, instruction->at + instruction->length);
+    if (next == piece || instruction->compiler || piece->combine == OMF_COMBINE_COMMON ||
+        offset_in_piece(walk->code, instruction->at) + instruction->length != piece->length ||
+        may_run_on(walk->code, piece, next))
+        return false;
+    if (walk->is_recording && !walk->state.is_doubtful && !walk->state.may_have_ended)
+        walk->summary.overrun = instruction;
+    lose_path(walk);
+    return true;
 }
 
 void leave_by_jump(Walk *walk, const Instruction *instruction)

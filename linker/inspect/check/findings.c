@@ -85,8 +85,18 @@ const char *callee_text(Checker *ck, const Call *call)
                   : format_string(ck->arena, "the procedure at %s", position_text(ck, call->at->target));
 }
 
-const char *owner_text(Checker *ck, Position at)
+static const char *name_or_place(Checker *ck, Position at, const char *lead)
 {
     const Symbol *symbol = nearest_symbol(ck->code.lk, piece_of(&ck->code, at), offset_in_piece(&ck->code, at));
-    return symbol ? quoted(ck, symbol) : format_string(ck->arena, "the code at %s", position_text(ck, at));
+    return symbol ? quoted(ck, symbol) : format_string(ck->arena, "%s %s", lead, position_text(ck, at));
+}
+
+const char *owner_text(Checker *ck, Position at)
+{
+    return name_or_place(ck, at, "the code at");
+}
+
+const char *caller_text(Checker *ck, const Call *call)
+{
+    return name_or_place(ck, call->at->at, "at");
 }

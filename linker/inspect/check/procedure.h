@@ -20,6 +20,7 @@ typedef struct {
     int32_t pops; /* bytes removed besides the return address */
     bool is_far;
     bool is_sure;      /* the path to it rests on no guess */
+    bool ends_frame;   /* it follows POP BP or LEAVE, so its count is meant whatever the path */
     bool allocates_ax; /* it also lowers SP by AX */
 } Exit;
 
@@ -32,18 +33,28 @@ typedef struct {
     bool may_be_jump; /* the top could be an address that was pushed in order to go there */
 } StrayExit;
 
+typedef enum { RETURN_ON_EMPTY_STACK, NEAR_RETURN_TO_DOS } StartFault;
+
 enum { MAX_EXITS = 4 };
 
 typedef struct {
     Exit exits[MAX_EXITS]; /* one of each form */
     unsigned exit_count;
     StrayExit stray;
-    bool may_end;      /* some path ends the program, or cannot be followed */
-    bool may_return;   /* by a path that cannot be followed */
-    bool moves_return; /* it may return to somewhere other than after the call */
+    bool may_end;               /* some path ends the program, or cannot be followed */
+    bool may_return;            /* by a path that cannot be followed */
+    bool moves_return;          /* it may return to somewhere other than after the call */
+    bool relays_to_dos;         /* it calls DOS with a function that it does not choose itself */
+    const Instruction *overrun; /* after which a path surely leaves its module's code */
 
-    Value registers[REGISTER_COUNT]; /* on return */
-    Registers changed, stored;
+    /* These three are for the start of the program. */
+    const Instruction *start_return; /* that would crash an EXE */
+    uint8_t start_fault;             /* a StartFault */
+    bool borrows_stack;              /* it moves to a stack that may not be empty */
+
+    FlagValues flags;                /* on return */
+    Value registers[REGISTER_COUNT]; /* likewise */
+    Registers changed, stored, intact;
     Position changed_at[REGISTER_COUNT];
 
     Registers reads;   /* whose values at entry it may use */
@@ -103,6 +114,7 @@ typedef struct {
     bool may_be_far;            /* a near call right after a push of what may be a segment */
     int32_t pushed;             /* bytes, since the caller's last call */
     int32_t room;               /* the most that can be arguments, or UNKNOWN_ROOM */
+    int32_t depth;              /* all the bytes that the caller has on the stack, or UNKNOWN_ROOM */
     int32_t plain;              /* bytes on top of the stack that are surely no return address */
     Cleanup cleanup;
     CleanupFault fault;
@@ -126,9 +138,10 @@ typedef struct Walk Walk;
 typedef struct {
     Code code;
     Arena *arena;
-    VECTOR(Procedure *) procedures; /* callees before their callers */
-    VECTOR(Call) calls;             /* likewise, by caller */
+    VECTOR(Call) calls; /* by caller, and those of callees first */
     VECTOR(Access) accesses;
+    const Procedure *start; /* of the program, or NULL */
+    bool may_load_segment;  /* some code may point a segment register at another part of the program */
 
     uint64_t steps_left; /* keeps the time linear where many procedures share their code */
     uint32_t walk_count;
@@ -154,7 +167,7 @@ static inline const Exit *only_exit(const Summary *summary)
     return summary->exit_count == 1 ? &summary->exits[0] : NULL;
 }
 
-/* Walks everything that can be reached, and fills the three lists. */
+/* Walks everything that can be reached, and fills the two lists. */
 void find_procedures(Checker *ck);
 
 #endif

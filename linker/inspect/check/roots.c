@@ -61,15 +61,18 @@ static void walk_references(Checker *ck)
     for (size_t i = 0; i < code->references.count; i++) {
         const Instruction *call = call_of(code, &code->references.items[i]);
         Instruction *entry = call ? instruction_at(code, call->target) : NULL;
+        ck->calls.capacity += call != NULL;
         if (entry) {
             procedure_at(ck, entry)->is_called = true;
             entry->procedure->is_trusted = true;
         }
     }
+    ck->calls.items = NEW_ARRAY(ck->arena, Call, ck->calls.capacity);
     const Linker *lk = code->lk;
     Instruction *start = lk->entry_module ? instruction_at(code, position_of(code, 0, mz_linear(lk->entry))) : NULL;
     if (start) {
         procedure_at(ck, start)->is_start = true;
+        ck->start = start->procedure;
         walk_from(ck, start->at, true);
     }
     walk_publics(ck, true);

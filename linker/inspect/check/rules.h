@@ -19,8 +19,13 @@ bool check_distance(Checker *ck, const Call *call);
 void check_stack(Checker *ck, const Call *call);
 void check_registers(Checker *ck, const Call *call);
 void check_pointers(Checker *ck, const Call *call);
+void check_overrun(Checker *ck, const Call *call);
 
+void check_start(Checker *ck);
 void check_data_frames(Checker *ck);
+
+/* For a callee that pops too much: true if it returns to something that the start code's stack does not hold. */
+bool returns_past_start(const Checker *ck, const Call *call);
 
 /* The first instruction after the call that reads the register's value, or the return that it survives to; or NULL. */
 const Instruction *next_use(Checker *ck, const Instruction *call, Register reg);
@@ -39,5 +44,8 @@ void note_models(Checker *ck, Diagnostic *finding, const Module *user, const Mod
 /* In quotes if they are names. */
 const char *callee_text(Checker *ck, const Call *call);
 const char *owner_text(Checker *ck, Position at);
+
+/* To follow the word "caller": its name, or else "at" and the place of the call. */
+const char *caller_text(Checker *ck, const Call *call);
 
 #endif

@@ -6,7 +6,8 @@
 typedef struct {
     Checker *ck;
     bool *reported_symbols, *reported_pieces;
-    const Module **far_user; /* by symbol: the last module seen to take its segment */
+    const Module **far_user;  /* by symbol: the last module seen to take its segment */
+    const Name **frame_names; /* by frame; made for the first finding */
 } DataCheck;
 
 static const Symbol *variable_of(const Checker *ck, const Reference *reference)
@@ -26,9 +27,29 @@ static bool is_new_variable(DataCheck *check, const Reference *reference)
     return is_new;
 }
 
-static const char *frame_text(Checker *ck, int32_t frame)
+/* Segments can share a frame, so the name that the program loads comes before any other. */
+static const char *frame_text(DataCheck *check, int32_t frame)
 {
-    return frame == ck->code.dgroup ? "DGROUP" : format_string(ck->arena, "frame %04Xh", (unsigned)frame & 0xFFFF);
+    const Code *code = &check->ck->code;
+    if (frame == code->dgroup)
+        return "DGROUP";
+    if (!check->frame_names) {
+        check->frame_names = NEW_ARRAY(check->ck->arena, const Name *, UINT16_MAX + 1);
+        for (size_t i = 0; i < code->references.count; i++) {
+            const Reference *reference = &code->references.items[i];
+            const Name **name = &check->frame_names[(uint16_t)reference->frame];
+            if (reference->frame != NO_FRAME && reference->frame_name && (!*name || reference->location == OMF_BASE))
+                *name = reference->frame_name;
+        }
+    }
+    const Name *name = check->frame_names[(uint16_t)frame];
+    return name ? name_text(code->lk, name) : format_string(check->ck->arena, "the segment at %04Xh", (uint16_t)frame);
+}
+
+static const char *variable_text(Checker *ck, const Reference *reference)
+{
+    const Symbol *symbol = variable_of(ck, reference);
+    return symbol ? format_string(ck->arena, "'%s'", symbol_text(ck->code.lk, symbol)) : "a variable";
 }
 
 static void report_data_models(Checker *ck, const Reference *reference, const char *variable)
@@ -65,8 +86,8 @@ static void report_frame(DataCheck *check, const Reference *reference, int32_t a
         return;
     const Symbol *symbol = variable_of(ck, reference);
     const Segment *segment = reference->piece->segment;
-    const char *variable = symbol ? format_string(ck->arena, "'%s'", symbol_text(lk, symbol)) : "a variable";
-    const char *frame = frame_text(ck, assumed);
+    const char *variable = variable_text(ck, reference);
+    const char *frame = frame_text(check, assumed);
     bool is_member = segment->group && segment->group->frame == assumed;
 
     Diagnostic *finding = report_finding(
@@ -158,12 +179,51 @@ static void check_access(DataCheck *check, const Access *access)
         report_frame(check, reference, frame);
 }
 
+/* An offset in a segment of its own may also serve as a size, so the use has to look like that of a pointer. */
+static bool is_used_as_pointer(const Code *code, const Instruction *user, const Reference *reference)
+{
+    const Operand *operand = user->first.reference == reference ? &user->first : &user->second;
+    const Segment *segment = reference->piece->segment;
+    if (operand->kind == IN_MEMORY && user->operation != OP_LOAD_ADDRESS)
+        return operand->segment == DS || operand->segment == CS || operand->segment == SS;
+    return (user->operation == OP_MOVE || user->operation == OP_LOAD_ADDRESS) && user->first.kind == IN_REGISTER &&
+           user->first.reg >= DX &&
+           (reference->target ? reference->target != position_of(code, 0, segment->address + segment->length)
+                              : !segment->has_data);
+}
+
+/* DOS points every segment register at the start of a COM file, so while they stay there all offsets count from it. */
+static void check_com_offsets(DataCheck *check)
+{
+    Checker *ck = check->ck;
+    if (!is_com(&ck->code) || !ck->start || ck->may_load_segment)
+        return;
+    const Segment *first = piece_of(&ck->code, ck->start->entry->at)->segment;
+    for (size_t i = 0; i < ck->code.references.count; i++) {
+        const Reference *reference = &ck->code.references.items[i];
+        if (!is_near_reference(reference) || reference->frame == 0 || reference->home->segment != first)
+            continue;
+        const Instruction *user = instruction_at(&ck->code, user_of(ck, reference));
+        if (!user || !is_used_as_pointer(&ck->code, user, reference) || !is_new_variable(check, reference))
+            continue;
+        Diagnostic *finding = report_finding(
+            ck, DATA_FRAME, reference->at,
+            "%s addresses %s by an offset that counts from %s, but in a COM file DS points at the start of the program",
+            owner_text(ck, user->at), variable_text(ck, reference), frame_text(check, reference->frame));
+        note_instruction(ck, finding, "the reference is", user->at);
+        const char *code = name_text(ck->code.lk, first->name);
+        note_fix(ck, finding, "move the variable to segment %s, or put %s and %s in one group, as .MODEL TINY does",
+                 code, code, name_text(ck->code.lk, reference->piece->segment->name));
+    }
+}
+
 void check_data_frames(Checker *ck)
 {
     const Linker *lk = ck->code.lk;
     DataCheck check = {ck, NEW_ARRAY(ck->arena, bool, lk->symbols.count + 1),
                        NEW_ARRAY(ck->arena, bool, lk->piece_count + 1),
-                       NEW_ARRAY(ck->arena, const Module *, lk->symbols.count + 1)};
+                       NEW_ARRAY(ck->arena, const Module *, lk->symbols.count + 1), NULL};
+    check_com_offsets(&check);
     check_fixups(&check);
     for (size_t i = 0; i < ck->accesses.count; i++)
         check_access(&check, &ck->accesses.items[i]);

@@ -129,7 +129,8 @@ static Mismatch find_mismatch(Checker *ck, const Call *call)
     Inputs return_address = (callee->used >> REGISTER_INPUTS) & 3;
     if (call->is_far && !call->callee->entry->compiler && return_address == 2 &&
         argument_bytes(call) < call->cleanup.added)
-        return (Mismatch){"looks for its arguments as if near, but", "calls it far", callee->stack_end_at};
+        return (Mismatch){"looks for its arguments where a near call leaves them, but", "calls it far",
+                          callee->stack_end_at};
     return (Mismatch){0};
 }
 

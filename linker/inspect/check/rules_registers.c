@@ -136,12 +136,13 @@ void check_registers(Checker *ck, const Call *call)
     Diagnostic *finding =
         report_finding(ck, CLOBBERED_REGISTER, call->at->target, "%s changes %s, which its %s caller %s expects kept",
                        callee_text(ck, call), list, call->at->compiler == BY_WATCOM_C ? "Watcom C" : "Microsoft C",
-                       owner_text(ck, call->at->at));
+                       caller_text(ck, call));
     note_instruction(ck, finding, "the call is", call->at->at);
     for (Register reg = AX; reg < REGISTER_COUNT; reg++)
         if (clobbered & BIT(reg))
             note_instruction(ck, finding,
                              format_string(ck->arena, "%s is last set", register_text(reg, call->at->word)),
                              call->callee->summary.changed_at[reg]);
-    note_fix(ck, finding, "push %s on entry, and pop in the reverse order before every return", list);
+    note_fix(ck, finding, "push %s on entry, and pop %s before every return", list,
+             clobbered & (clobbered - 1) ? "them in the reverse order" : "it");
 }

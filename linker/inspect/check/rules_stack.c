@@ -12,17 +12,31 @@ static void report_code_models(Checker *ck, const Call *call)
     const Producer *callee = producer_at(&ck->code, call->at->target);
     if (!caller->model || !callee->model || caller->far_code == callee->far_code || !is_news(call, MEMORY_MODEL))
         return;
-    Diagnostic *finding =
-        report_finding(ck, MEMORY_MODEL, call->at->at, "%s-model %s calls %s-model %s as %s", caller->model,
-                       owner_text(ck, call->at->at), callee->model, callee_text(ck, call), distance_text(call->is_far));
+    Diagnostic *finding = report_finding(
+        ck, MEMORY_MODEL, call->at->at, "%s, in the %s model, makes a %s call to %s, in the %s model",
+        owner_text(ck, call->at->at), caller->model, distance_text(call->is_far), callee_text(ck, call), callee->model);
     note_models(ck, finding, module_at(&ck->code, call->at->at), module_at(&ck->code, call->at->target));
     note_fix(ck, finding, "compile both for one model, or declare the function %s in the caller",
              distance_text(!call->is_far));
 }
 
+static void report_iret(Checker *ck, const Call *call, const Exit *exit, FindingKind kind)
+{
+    Diagnostic *finding = report_finding(
+        ck, kind, call->at->at, "%s is called %s from %s, but returns with IRET, which is for interrupt handlers",
+        callee_text(ck, call), distance_text(call->is_far), owner_text(ck, call->at->at));
+    note_instruction(ck, finding, "the call is", call->at->at);
+    note_instruction(ck, finding, "the return is", exit->at->at);
+    note_fix(ck, finding, "return with %s%s", call->is_far ? "RETF" : "RET",
+             call->at->compiler ? "" : "; or, if it is a handler, use PUSHF and a far call");
+}
+
 static void report_distance(Checker *ck, const Call *call, const Exit *exit, bool on_every_path)
 {
-    if (is_news(call, CALL_DISTANCE)) {
+    bool is_new = is_news(call, CALL_DISTANCE);
+    if (is_new && exit->at->is_iret && !call->is_far) {
+        report_iret(ck, call, exit, CALL_DISTANCE);
+    } else if (is_new) {
         Diagnostic *finding =
             report_finding(ck, CALL_DISTANCE, call->at->at, "%s is called %s from %s, but returns %s%s",
                            callee_text(ck, call), distance_text(!exit->is_far), owner_text(ck, call->at->at),
@@ -33,7 +47,7 @@ static void report_distance(Checker *ck, const Call *call, const Exit *exit, boo
             note_fix(ck, finding, "make the procedure %s, or declare it %s in the caller", distance_text(!exit->is_far),
                      distance_text(exit->is_far));
         else
-            note_fix(ck, finding, "return with %s here too", exit->is_far ? "RET" : "RETF");
+            note_fix(ck, finding, "make this return a %s, like the others", exit->is_far ? "RET" : "RETF");
     }
     report_code_models(ck, call);
 }
@@ -82,7 +96,11 @@ static void report_cleanup(Checker *ck, const Call *call)
 {
     const Exit *exit = &call->callee->summary.exits[0];
     const char *callee = callee_text(ck, call);
-    const char *caller = owner_text(ck, call->at->at);
+    if (exit->at->is_iret && call->expected_pops == 0) {
+        report_iret(ck, call, exit, STACK_CLEANUP);
+        return;
+    }
+    const char *caller = caller_text(ck, call);
     Position at = call->at->at;
     int32_t expected = call->expected_pops;
     Diagnostic *finding = NULL;
@@ -91,12 +109,13 @@ static void report_cleanup(Checker *ck, const Call *call)
                                  "%s removes %d bytes of arguments, and its caller %s removes them too", callee,
                                  exit->pops, caller);
     else if (exit->pops == 0)
-        finding = report_finding(ck, STACK_CLEANUP, at, "neither %s nor its caller %s removes %d bytes of arguments",
-                                 callee, caller, expected);
-    else
         finding =
-            report_finding(ck, STACK_CLEANUP, at, "%s removes %d bytes of arguments, but its caller %s leaves it %d",
-                           callee, exit->pops, caller, expected);
+            report_finding(ck, STACK_CLEANUP, at, "neither %s nor its caller %s removes the %d bytes of arguments",
+                           callee, caller, expected);
+    else
+        finding = report_finding(ck, STACK_CLEANUP, at,
+                                 "%s removes %d bytes of arguments, but its caller %s expects it to remove %s", callee,
+                                 exit->pops, caller, expected ? format_string(ck->arena, "%d", expected) : "none");
 
     note_instruction(ck, finding, "the call is", at);
     if (call->fault == BOTH_POP)
@@ -151,9 +170,12 @@ static bool is_surely_unbalanced(Checker *ck, const Call *call)
         return false;
     if (call->at->compiler)
         return true;
-    if (stray->offset > 0)
-        return (call->plain > 0 && stray->offset - return_size(call->at, call->is_far) < call->plain) ||
-               strands_code(ck, call);
+    if (stray->offset > 0) {
+        /* The start code may have pushed DS and 0, for a far return to DOS. */
+        bool may_exit = call->caller->is_start && stray->at->is_far;
+        return (call->plain > 0 && stray->offset - return_size(call->at, call->is_far) < call->plain && !may_exit) ||
+               strands_code(ck, call) || returns_past_start(ck, call);
+    }
     Value top = stray->top;
     if (top.kind != AT_ENTRY || top.base >= ES || top.base == BP)
         return top.kind != COMPUTED || callee->exit_count > 0;
@@ -168,13 +190,14 @@ static void report_unbalanced(Checker *ck, const Call *call)
 {
     const StrayExit *stray = &call->callee->summary.stray;
     bool has_left = stray->offset < 0;
-    Diagnostic *finding = report_finding(ck, UNBALANCED_STACK, stray->at->at, "%s reaches its return with %d bytes %s",
-                                         callee_text(ck, call), has_left ? -stray->offset : stray->offset,
-                                         has_left ? "still on the stack" : "too many taken off the stack");
+    Diagnostic *finding = report_finding(ck, UNBALANCED_STACK, stray->at->at, "%s reaches its return %s %d bytes %s",
+                                         callee_text(ck, call), has_left ? "with" : "after popping",
+                                         has_left ? -stray->offset : stray->offset,
+                                         has_left ? "still on the stack" : "more than it pushed");
     note_instruction(ck, finding, "it is called", call->at->at);
     note_instruction(ck, finding, "the return is", stray->at->at);
     if (has_left)
-        note_instruction(ck, finding, "it would go to the value pushed", stray->top.origin);
+        note_instruction(ck, finding, "it would return to the value pushed", stray->top.origin);
     note_fix(ck, finding, "match each PUSH with one POP on every path to this return");
 }
 

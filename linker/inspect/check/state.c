@@ -78,7 +78,7 @@ bool is_changed(const Code *code, const State *state, Register reg)
 
 void start_state(State *state)
 {
-    *state = (State){0};
+    *state = (State){.intact = BIT(SI) | BIT(DI), .flags = ANY_FLAGS};
     for (Register reg = AX; reg < REGISTER_COUNT; reg++)
         state->registers[reg] = entry_value(reg, 0);
     state->registers[CS] = value_of_kind(CODE_SEGMENT);
@@ -221,7 +221,12 @@ static bool join_slots(const Code *code, State *into, const State *from)
 bool join_states(const Code *code, State *into, const State *from)
 {
     bool changed = (from->stored & ~into->stored) || from->floor > into->floor || from->pushed < into->pushed ||
-                   from->is_doubtful < into->is_doubtful || from->stack_switched > into->stack_switched;
+                   from->is_doubtful < into->is_doubtful || from->stack_switched > into->stack_switched ||
+                   (from->flags & ~into->flags) || (from->intact & ~into->intact) ||
+                   from->may_have_ended < into->may_have_ended;
+    into->flags |= from->flags;
+    into->intact |= from->intact;
+    into->may_have_ended &= from->may_have_ended;
     into->stored |= from->stored;
     into->floor = MAX(into->floor, from->floor);
     into->pushed = MIN(into->pushed, from->pushed);

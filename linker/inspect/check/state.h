@@ -38,10 +38,13 @@ enum { MAX_SLOTS = 28 };
 
 typedef struct {
     Value registers[REGISTER_COUNT];
-    Registers stored;     /* their values at entry may be in memory, so that a load may restore them */
+    Registers stored; /* their values at entry may be in memory, so that a load may restore them */
+    Registers intact; /* SI and DI, if some path has not written them */
+    FlagValues flags;
     int32_t floor;        /* arguments lie below this: under the saved registers and the variables */
     int32_t pushed;       /* bytes, since the last call or removal */
     bool is_doubtful;     /* the path rests on a guess, such as that an unknown procedure left the stack alone */
+    bool may_have_ended;  /* every path here passed something that may not come back */
     bool stack_switched;  /* SP or SS was loaded from somewhere else */
     Position sp_variable; /* where SP was last put, as it is around a change of stacks */
     int32_t saved_sp;

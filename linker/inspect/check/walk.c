@@ -94,7 +94,7 @@ static const Reference *table_entry(const Walk *walk, const Instruction *jump, P
     const Reference *entry = reference_at(walk->code, at);
     const Piece *piece =
         entry && is_offset(entry) && !entry->self_relative ? piece_of(walk->code, entry->target) : NULL;
-    return piece && piece->segment == walk->code->cells[jump->at].piece->segment ? entry : NULL;
+    return piece && piece->segment == piece_of(walk->code, jump->at)->segment ? entry : NULL;
 }
 
 /* A table is a run of fixups that lead into this segment, up to the next place that something else refers to. */
@@ -133,8 +133,38 @@ static void follow_branch(Walk *walk, Instruction *branch)
         branch->seen_depth = sp.number;
     }
     apply_instruction(walk, branch);
-    flow_to(walk, branch->at + branch->length);
-    flow_to(walk, branch->target);
+    FlagValues flags = walk->state.flags;
+    FlagValues taken = branch->has_condition ? flags_meeting(branch->condition) : ANY_FLAGS;
+    walk->state.flags = branch->has_condition ? flags & ~taken : flags;
+    if (walk->state.flags)
+        flow_to(walk, branch->at + branch->length);
+    walk->state.flags = flags & taken;
+    if (walk->state.flags)
+        flow_to(walk, branch->target);
+}
+
+static void follow_start_stack(Walk *walk, const Instruction *instruction)
+{
+    const Operand *top = &instruction->second;
+    if (!is_register(&instruction->first, SP) || (instruction->operation != OP_MOVE && top->kind == IMMEDIATE) ||
+        is_stack_address(walk->state.registers[SP]))
+        return;
+    start_stack(&walk->state);
+    walk->summary.borrows_stack |=
+        top->kind != IMMEDIATE || (top->reference && reference_at(walk->code, top->reference->target));
+}
+
+static void note_segment_loads(Walk *walk, const Instruction *instruction)
+{
+    enum { VIDEO_MEMORY = 0xA000 };
+    for (Register reg = ES; walk->is_recording && reg < REGISTER_COUNT; reg++) {
+        Value value = walk->state.registers[reg];
+        if (!(instruction->writes & BIT(reg)) || value.kind == CODE_SEGMENT || value.kind == DATA_SEGMENT)
+            continue;
+        bool is_copy = value.kind == AT_ENTRY && value.base >= ES && value.number == 0;
+        bool is_video = value.kind == CONSTANT && (uint16_t)value.number >= VIDEO_MEMORY;
+        walk->ck->may_load_segment |= !is_copy && !is_video;
+    }
 }
 
 /* Gives true if control goes on to the next instruction. */
@@ -161,10 +191,9 @@ static bool run_instruction(Walk *walk, Instruction *instruction)
         return false;
     default:
         apply_instruction(walk, instruction);
-        if (walk->procedure->is_start && !walk->procedure->is_called && is_register(&instruction->first, SP) &&
-            (instruction->operation == OP_MOVE || instruction->second.kind != IMMEDIATE) &&
-            !is_stack_address(walk->state.registers[SP]))
-            start_stack(&walk->state);
+        note_segment_loads(walk, instruction);
+        if (walk->procedure->is_start && !walk->procedure->is_called)
+            follow_start_stack(walk, instruction);
         return true;
     }
 }
@@ -197,7 +226,7 @@ static Procedure *run_straight(Walk *walk, bool may_wait)
         if (callee)
             return callee;
         walk->at = NULL;
-        if (!run_instruction(walk, instruction))
+        if (!run_instruction(walk, instruction) || leave_by_overrun(walk, instruction))
             break;
         walk->previous = instruction;
         walk->at = instruction_after(walk->code, instruction);
@@ -259,6 +288,7 @@ static bool record(Walk *walk)
     walk->ck->accesses.count = accesses;
     walk->summary = (Summary){.may_end = true, .may_return = true, .moves_return = true, .reads = ~(Registers)0};
     walk->is_disturbed = walk->is_tangled = false;
+    walk->ck->may_load_segment = true;
     return false;
 }
 
@@ -289,17 +319,19 @@ static void finish(Walk *walk)
     Summary *summary = &walk->summary;
     if (walk->is_tangled && !walk->procedure->entry->compiler) {
         summary->stray = (StrayExit){0};
+        summary->start_return = NULL;
         for (unsigned i = 0; i < summary->exit_count; i++)
-            summary->exits[i].is_sure &= summary->exit_count == 1 || summary->exits[i].pops == 0;
+            summary->exits[i].is_sure &=
+                summary->exit_count == 1 || summary->exits[i].pops == 0 || summary->exits[i].ends_frame;
         for (size_t c = first_call; c < ck->calls.count; c++) {
             ck->calls.items[c].plain = 0;
+            ck->calls.items[c].depth = UNKNOWN_ROOM;
             if (!walk->hypothesis.callee && ck->calls.items[c].pushed != ck->calls.items[c].cleanup.added)
                 ck->calls.items[c].fault = CLEANUP_AGREES;
         }
     }
     walk->procedure->summary = *summary;
     walk->procedure->progress = WALKED;
-    PUSH(ck->arena, ck->procedures, walk->procedure);
 }
 
 void walk_procedure(Checker *ck, Procedure *procedure)

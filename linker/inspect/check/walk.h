@@ -57,6 +57,9 @@ void leave_by_return(Walk *walk, const Instruction *instruction);
 void leave_by_jump(Walk *walk, const Instruction *instruction);
 void lose_path(Walk *walk);
 
+/* True, and the path is lost, if what follows the instruction in memory is surely not meant to go on from it. */
+bool leave_by_overrun(Walk *walk, const Instruction *instruction);
+
 /* cleanup.c */
 Cleanup find_cleanup(Code *code, const Instruction *call);
 void judge_cleanup(const Code *code, Call *call, int32_t pops);

@@ -17,7 +17,7 @@ static void a_finding_gives_the_evidence_and_the_fix(void **state)
                         "caller '_main' expects kept\n"
                         "a.obj(m.asm): note: the call is at _TEXT+0001h (_main+01h): call _f\n"
                         "b.obj(m.asm): note: SI is last set at _TEXT+0000h (_f): mov si, ax\n"
-                        "link: note: fix: push SI on entry, and pop in the reverse order before every return\n"
+                        "link: note: fix: push SI on entry, and pop it before every return\n"
                         "link: check: judged 2 of 2 procedures and 2 of 3 calls\n");
 }
 
@@ -39,11 +39,11 @@ static void rewritten_calls_are_still_far(void **state)
     MemoryHost *m = *state;
     /* NASM makes two fixups of a far call, and the linker rewrites only calls with one, so the caller is built here. */
     TestObject caller = object_begin(m->arena, "c");
-    unsigned text = object_segment(&caller, (TestSegment){"_TEXT", "CODE", 6, .combine = OMF_COMBINE_PUBLIC});
+    unsigned text = object_segment(&caller, (TestSegment){"_TEXT", "CODE", 8, .combine = OMF_COMBINE_PUBLIC});
     unsigned callee = object_external(&caller, "_f");
     object_public(&caller, "_g", 0, text, 0);
-    object_public(&caller, "$$OVLINIT", 0, text, 5);
-    object_data(&caller, text, 0, LITERAL("\x9A\0\0\0\0\xC3"));
+    object_public(&caller, "$$OVLINIT", 0, text, 6);
+    object_data(&caller, text, 0, LITERAL("\x9A\0\0\0\0\xC3\xCD\x20"));
     object_fixup(&caller, (TestFixup){.position = 1, .location = OMF_POINTER32, .target = EXTERNAL(callee)});
     memory_put(m, "c.obj", object_end(&caller));
 

@@ -77,6 +77,8 @@ static inline const char *findings_in(Arena *arena, const char *printed)
     for (const char *line = printed; (line = strstr(line, "warning L495")) != NULL; line++) {
         const char *kind = strchr(line, '[');
         const char *symbol = strchr(line, '\'');
+        if (!symbol)
+            return printed;
         put_format(&list, "%s%.*s %.*s", list.size ? ", " : "", (int)strcspn(kind, " "), kind,
                    (int)strcspn(symbol + 1, "'") + 2, symbol);
     }

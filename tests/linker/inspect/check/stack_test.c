@@ -60,6 +60,8 @@ static void arguments_are_removed_once(void **state)
         {"on the start-up's own stack", "[stack-cleanup] 'F'", "push ax|call F|int 20h|..start: mov sp,bx|jmp _main",
          "F: ret 4", "link --check a+b;"},
         {"two counts", "[stack-cleanup] 'F'", C_SMALL "push ax|call F|ret", "F: jc .a|ret 2|.a: ret", NULL},
+        {"two counts, past paired conditions", "[stack-cleanup] 'F'", "push ax|call F|int 20h",
+         "F: push bp|mov bp,sp|mov ax,[bp+4]|jc .a|push ax|.a: dec ax|jz .b|leave|ret 2|.b: leave|ret 4", NULL},
         {"deferred", "", "push ax|push ax|call _f|push ax|call _f|add sp,6|ret", "_f:" READS_TWO "ret", NULL},
         {"by the frame", "", C_SMALL "push bp|mov bp,sp|push ax|push ax|call _f|leave|ret", "_f:" READS_TWO "ret",
          NULL},
@@ -84,12 +86,50 @@ static void every_path_leaves_the_stack_as_it_was(void **state)
         {"beside a right call", UNBALANCED, C_SMALL "call _f|ret",
          "_f: push si|push ax|push ax|call _g|add sp,4|ret|_g:" READS_TWO "ret", NULL},
         {"flags left by DOS", UNBALANCED, C_SMALL "call _f|ret", "_f: int 25h|ret", NULL},
-        {"paired conditions", "", C_SMALL "call _f|ret", "_f: jc .a|push ax|.a: nop|jc .b|pop ax|.b: ret", NULL},
+        {"paired conditions", "", C_SMALL "call _f|ret", "_f: jc .a|push ax|.a: cmp al,1|jc .b|pop ax|.b: ret", NULL},
         {"a jump by RET", "", C_SMALL "call _f|ret", "_f: push word [bx]|inc ax|ret", NULL},
         {"a return for the caller", "", "call _g|ret|_g: call _f|ret", "_f: jc .a|pop ax|.a: ret", NULL},
         {"reading IP", "", C_SMALL "call _f|ret", "_f: call .a|.a: pop ax|ret", NULL},
         {"an unknown callee", "", C_SMALL "call _f|ret", "_f: push ax|call bx|ret", NULL},
         {"recursion", "", C_SMALL "push ax|call F|ret", "F: jc .a|push ax|call F|.a: ret 2", NULL},
+    };
+    assert_programs(*state, programs, COUNT_OF(programs));
+}
+
+static void a_path_that_cannot_run_is_not_judged(void **state)
+{
+#define BETWEEN(jumps) "call _f|ret", "_f: push ax|" jumps "|ret|x: pop ax|ret|"
+    static const Program programs[] = {
+        {"opposites", "", BETWEEN("cmp ax,1|je x|mov bx,1|jne x"), NULL},
+        {"signed", "", BETWEEN("cmp ax,1|je x|jl x|jg x"), NULL},
+        {"unsigned", "", BETWEEN("cmp ax,1|ja near x|jb near x|je near x"), NULL},
+        {"STC", "", BETWEEN("stc|inc ax|jc x"), NULL},
+        {"TEST clears carry", "", BETWEEN("test ax,bx|jnc x"), NULL},
+        {"zeroed", "", BETWEEN("xor ax,ax|jz x"), NULL},
+        {"a bit set", "", BETWEEN("or al,1|jnz x"), NULL},
+        {"a helper's carry", "", BETWEEN("call h|jnc x") "h: clc|ret", NULL},
+        {"a wrapper for DOS", "", BETWEEN("mov ah,4Ch|call h") "h: int 21h|ret", NULL},
+        {"two wrappers", "", BETWEEN("mov bh,4Ch|call h") "h: mov ax,bx|call i|ret|i: int 21h|ret", NULL},
+        {"a case left out", UNBALANCED, BETWEEN("cmp ax,1|jl x|jg x"), NULL},
+        {"mixed signs", UNBALANCED, BETWEEN("cmp ax,1|je x|jl x|ja x"), NULL},
+        {"flags changed between", UNBALANCED, BETWEEN("cmp ax,1|je x|dec bx|jne x"), NULL},
+        {"flags restored", UNBALANCED, BETWEEN("pushf|stc|popf|jc x"), NULL},
+        {"flags from DOS", UNBALANCED, BETWEEN("stc|mov ah,3Eh|int 21h|jc x"), NULL},
+        {"either carry", UNBALANCED, BETWEEN("call h|jnc x") "h: clc|jz .a|stc|.a: ret", NULL},
+        {"a wrapper that returns", UNBALANCED, BETWEEN("mov ah,9|call h") "h: int 21h|ret", NULL},
+    };
+    assert_programs(*state, programs, COUNT_OF(programs));
+}
+
+static void a_procedure_needs_a_return(void **state)
+{
+    static const Program programs[] = {
+        {"at the end", UNBALANCED, C_SMALL "call _f|ret", "_f: inc ax", NULL},
+        {"for assembly", UNBALANCED, "call _f|ret", "_f: inc ax", NULL},
+        {"into compiled code", UNBALANCED, C_SMALL "call _f|ret", "_f: inc ax", "link --check s+b+a;"},
+        {"into more assembly", "", "ret|_g: call _f|ret", "_f: inc ax", "link --check s+b+a;"},
+        {"after an unknown call", "", C_SMALL "call _f|ret", "_f: call bx", NULL},
+        {"halted", "", C_SMALL "call _f|ret", "_f: cli|hlt", NULL},
     };
     assert_programs(*state, programs, COUNT_OF(programs));
 }
@@ -100,6 +140,8 @@ int main(void)
         host_test(distance_must_match_the_return),
         host_test(arguments_are_removed_once),
         host_test(every_path_leaves_the_stack_as_it_was),
+        host_test(a_path_that_cannot_run_is_not_judged),
+        host_test(a_procedure_needs_a_return),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,6 +19,8 @@ static void compiled_code_gets_its_registers_back(void **state)
         {"on one path", CLOBBERS, C_CALL, "_f: jc .a|mov di,ax|.a: nop|jc .b|.b: ret", NULL},
         {"popped in the wrong order", CLOBBERS, C_CALL, "_f: push si|push di|pop si|pop di|ret", NULL},
         {"in a helper", CLOBBERS, C_CALL, "_f: call h|ret|h: mov bp,1|ret", NULL},
+        {"past a helper that may keep it", CLOBBERS, C_CALL, "_f: mov si,1|call h|ret|h: jc .a|neg si|neg si|.a: ret",
+         NULL},
         {"only where it is", "[clobbered-register] '_g'", C_CALL "|_g: mov si,1|ret", MICROSOFT("s") "_f: call _g|ret",
          NULL},
         {"assembly's own business", "", "call _f|ret", "_f: xor si,si|ret", NULL},
