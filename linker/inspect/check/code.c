@@ -59,9 +59,14 @@ Position position_of(const Code *code, unsigned overlay, int64_t address)
     return offset >= 0 && offset < image->size ? code->image_starts[overlay] + (Position)offset : NOWHERE;
 }
 
+const Segment *segment_at(const Code *code, Position at)
+{
+    return code->pieces[code->cells[at].piece]->segment;
+}
+
 uint32_t address_at(const Code *code, Position at)
 {
-    unsigned overlay = code->pieces[code->cells[at].piece]->segment->overlay;
+    unsigned overlay = segment_at(code, at)->overlay;
     return at - code->image_starts[overlay] + code->lk->images[overlay].start;
 }
 
@@ -72,7 +77,7 @@ uint32_t offset_in_piece(const Code *code, Position at)
 
 Bytes bytes_from(const Code *code, Position at)
 {
-    unsigned overlay = code->pieces[code->cells[at].piece]->segment->overlay;
+    unsigned overlay = segment_at(code, at)->overlay;
     const Image *image = &code->lk->images[overlay];
     return bytes_after((Bytes){image->bytes, image->size}, at - code->image_starts[overlay]);
 }

@@ -54,7 +54,7 @@ static bool run_zydis(const Code *code, Position at, Decoded *out)
     out->at = at + skipped;
 
     ZydisDecoder decoder;
-    if (code->pieces[code->cells[at].piece]->segment->use32)
+    if (segment_at(code, at)->use32)
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
     else
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_16, ZYDIS_STACK_WIDTH_16);

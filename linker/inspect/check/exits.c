@@ -171,7 +171,7 @@ bool leave_by_overrun(Walk *walk, const Instruction *instruction)
 {
     const Piece *piece = piece_of(walk->code, instruction->at);
     const Piece *next = piece_of(walk->code, instruction->at + instruction->length);
-    if (next == piece || instruction->compiler || piece->combine == OMF_COMBINE_COMMON ||
+    if (!piece || next == piece || instruction->compiler || piece->combine == OMF_COMBINE_COMMON ||
         offset_in_piece(walk->code, instruction->at) + instruction->length != piece->length ||
         may_run_on(walk->code, piece, next))
         return false;

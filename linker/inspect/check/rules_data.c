@@ -198,7 +198,7 @@ static void check_com_offsets(DataCheck *check)
     Checker *ck = check->ck;
     if (!is_com(&ck->code) || !ck->start || ck->may_load_segment)
         return;
-    const Segment *first = piece_of(&ck->code, ck->start->entry->at)->segment;
+    const Segment *first = segment_at(&ck->code, ck->start->entry->at);
     for (size_t i = 0; i < ck->code.references.count; i++) {
         const Reference *reference = &ck->code.references.items[i];
         if (!is_near_reference(reference) || reference->frame == 0 || reference->home->segment != first)

@@ -7,7 +7,7 @@ static void report_overrun(Checker *ck, const char *subject, const Call *call, c
 {
     Diagnostic *finding =
         report_finding(ck, UNBALANCED_STACK, last->at, "%s runs past the end of its module's code in segment %s",
-                       subject, name_text(ck->code.lk, piece_of(&ck->code, last->at)->segment->name));
+                       subject, name_text(ck->code.lk, segment_at(&ck->code, last->at)->name));
     if (call)
         note_instruction(ck, finding, "it is called", call->at->at);
     note_instruction(ck, finding, "the last instruction is", last->at);

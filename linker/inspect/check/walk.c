@@ -94,7 +94,7 @@ static const Reference *table_entry(const Walk *walk, const Instruction *jump, P
     const Reference *entry = reference_at(walk->code, at);
     const Piece *piece =
         entry && is_offset(entry) && !entry->self_relative ? piece_of(walk->code, entry->target) : NULL;
-    return piece && piece->segment == piece_of(walk->code, jump->at)->segment ? entry : NULL;
+    return piece && piece->segment == segment_at(walk->code, jump->at) ? entry : NULL;
 }
 
 /* A table is a run of fixups that lead into this segment, up to the next place that something else refers to. */
