@@ -213,7 +213,7 @@ static void mark_calls(Walk *walk, size_t first_call, Hypothesis hypothesis)
     }
 }
 
-void blame_callee(Walk *walk, size_t first_call, size_t first_access)
+void blame_callee(Walk *walk, size_t first_call, size_t first_access, RepeatWalk *repeat_walk)
 {
     if (!is_off(walk) || has_fault(walk, first_call))
         return;

@@ -64,7 +64,7 @@ const Segment *segment_at(const Code *code, Position at)
     return code->pieces[code->cells[at].piece]->segment;
 }
 
-uint32_t address_at(const Code *code, Position at)
+static uint32_t address_at(const Code *code, Position at)
 {
     unsigned overlay = segment_at(code, at)->overlay;
     return at - code->image_starts[overlay] + code->lk->images[overlay].start;

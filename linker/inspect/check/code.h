@@ -55,7 +55,6 @@ Position position_of(const Code *code, unsigned overlay, int64_t address);
 
 /* These five take a position that has a piece. */
 const Segment *segment_at(const Code *code, Position at);
-uint32_t address_at(const Code *code, Position at);
 uint32_t offset_in_piece(const Code *code, Position at);
 Bytes bytes_from(const Code *code, Position at);
 const Producer *producer_at(const Code *code, Position at);

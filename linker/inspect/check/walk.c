@@ -300,7 +300,7 @@ static void begin(Walk *walk, Checker *ck, Procedure *procedure, Walk *outer)
     add_node(walk, procedure->entry, &walk->state);
 }
 
-bool repeat_walk(Walk *walk, Hypothesis hypothesis)
+static bool repeat_walk(Walk *walk, Hypothesis hypothesis)
 {
     begin(walk, walk->ck, walk->procedure, walk->outer);
     walk->hypothesis = hypothesis;
@@ -314,7 +314,7 @@ static void finish(Walk *walk)
     size_t first_call = ck->calls.count;
     size_t first_access = ck->accesses.count;
     if (record(walk))
-        blame_callee(walk, first_call, first_access);
+        blame_callee(walk, first_call, first_access, repeat_walk);
 
     Summary *summary = &walk->summary;
     if (walk->is_tangled && !walk->procedure->entry->compiler) {

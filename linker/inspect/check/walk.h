@@ -34,7 +34,7 @@ Procedure *procedure_at(Checker *ck, Instruction *entry);
 void walk_procedure(Checker *ck, Procedure *procedure);
 
 /* Walks again from the start, without entering new procedures. False if it takes too long. */
-bool repeat_walk(Walk *walk, Hypothesis hypothesis);
+typedef bool RepeatWalk(Walk *walk, Hypothesis hypothesis);
 
 /* effects.c: every instruction that does not transfer control. */
 void apply_instruction(Walk *walk, const Instruction *instruction);
@@ -66,7 +66,7 @@ void judge_cleanup(const Code *code, Call *call, int32_t pops);
 
 /* If a single callee's count of bytes explains why the stack is off, marks its calls and walks on as if it were right.
  * The walk's calls and accesses start at the given indexes. */
-void blame_callee(Walk *walk, size_t first_call, size_t first_access);
+void blame_callee(Walk *walk, size_t first_call, size_t first_access, RepeatWalk *repeat_walk);
 
 /* The name by which the caller knows the callee; empty if it has none. */
 Bytes callee_name(const Code *code, const Instruction *call);

@@ -46,16 +46,6 @@ static bool read_link5_piece(MapReader *r, Bytes line)
     return true;
 }
 
-bool read_overlay_number(Bytes text, uint32_t *overlay)
-{
-    uint32_t number = 0;
-
-    if (!parse_hex(text, &number) || number > MAX_MAP_OVERLAY)
-        return false;
-    *overlay = number;
-    return true;
-}
-
 static bool read_segment_row(MapReader *r, Bytes line)
 {
     uint32_t start = 0;

@@ -125,3 +125,13 @@ MapModule *module_of_source(MapReader *r, Bytes source)
     const MapIndexEntry *entry = names_find(&r->source_names, map_text(r, source));
     return entry && !entry->is_shared ? entry->thing : map_module(r, source);
 }
+
+bool read_overlay_number(Bytes text, uint32_t *overlay)
+{
+    uint32_t number = 0;
+
+    if (!parse_hex(text, &number) || number > MAX_MAP_OVERLAY)
+        return false;
+    *overlay = number;
+    return true;
+}
