@@ -67,13 +67,14 @@ COLD static bool translate_far_call(const Site *site, uint32_t at, const Target 
     return true;
 }
 
-/* Only a far call can make the manager load an overlay. NASM fixes up its two words apart, so it is rewritten last. */
+/* Only a far call can make the manager load an overlay. NASM fixes up its two words apart, the offset first;
+ * without that, the 9Ah is some byte of another instruction. */
 COLD static bool enter_overlay(Site *site, uint32_t frame_at, const Target *target, bool *ok)
 {
     int64_t operand_at = (int64_t)frame_at - 2;
     uint8_t opcode = opcode_before(site, operand_at);
 
-    if (opcode == CALL_FAR) {
+    if (opcode == CALL_FAR && site->offset_end == frame_at) {
         PUSH(site->lk->arena, site->overlay_calls, (OverlayCall){frame_at, target->segment->overlaid_number});
         return true;
     }
@@ -123,9 +124,15 @@ static bool add_frame(Site *site, uint32_t at, const Target *target)
     return ok;
 }
 
-static bool add_pointer(Site *site, uint32_t at, uint32_t value, const Target *target)
+static void add_offset(Site *site, uint32_t at, uint32_t value)
 {
     mz_set_word(site->bytes + at, mz_word(site->bytes + at) + value);
+    site->offset_end = at + 2;
+}
+
+static bool add_pointer(Site *site, uint32_t at, uint32_t value, const Target *target)
+{
+    add_offset(site, at, value);
     if (site->lk->options->translate_far_calls && target->segment && translate_far_call(site, at, target))
         return true;
     return add_frame(site, at + 2, target);
@@ -160,7 +167,7 @@ __attribute__((noinline)) static bool apply_any_fixup(Site *site, uint32_t at, c
         return ok;
     case OMF_OFFSET16:
     case OMF_LOADER_OFFSET16:
-        mz_set_word(bytes, mz_word(bytes) + value);
+        add_offset(site, at, value);
         return ok;
     case OMF_BASE:
         return add_frame(site, at, target) && ok;
@@ -187,6 +194,7 @@ bool apply_fixup(Site *site, uint32_t at, const OmfFixup *fixup, const Target *t
         int64_t value = distance_from_frame(target) + target->displacement + mz_word(site->bytes + at);
         if (value < SEGMENT_LIMIT && target->segment->frame >= target->frame) {
             mz_set_word(site->bytes + at, (uint32_t)value);
+            site->offset_end = at + 2;
             return true;
         }
     }

@@ -17,6 +17,7 @@ typedef struct {
     Image *image; /* NULL for debug data, which is neither relocated nor checked */
     uint8_t *bytes;
     int32_t address;
+    uint32_t offset_end; /* of the latest 16-bit offset; 0 at first, since one may end the block before */
     VECTOR(OverlayCall) overlay_calls;
 } Site;
 

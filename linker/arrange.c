@@ -1,5 +1,6 @@
 /* Puts the segments in order: by class, by DOSSEG's rounds, or by the classes that the user lists. */
 #include "linker/fixup.h"
+#include "linker/loading.h"
 #include "linker/passes.h"
 #include "linker/segments.h"
 #include "linker/support/sort.h"
@@ -105,6 +106,12 @@ void order_segments(Linker *lk)
         lk->padded_text = NULL;
 }
 
+/* True of the boundary itself, and of the aliases and weak externals that have taken its value. */
+static bool stands_for(const Symbol *symbol, const Symbol *boundary)
+{
+    return symbol && symbol->kind == SYMBOL_ABSOLUTE && symbol->substitute == boundary;
+}
+
 static bool is_fixup_target(Linker *lk, const Symbol *symbol)
 {
     for (size_t m = 0; symbol->is_referenced && m < lk->modules.count; m++) {
@@ -113,7 +120,7 @@ static bool is_fixup_target(Linker *lk, const Symbol *symbol)
         OmfFixup fixup;
         for (size_t b = 0; b < module->blocks.count; b++)
             while (next_fixup(&reader, &module->blocks.items[b], &fixup))
-                if (datum_symbol(&reader, fixup.reference.target) == symbol)
+                if (stands_for(datum_symbol(&reader, fixup.reference.target), symbol))
                     return true;
     }
     return false;
@@ -143,6 +150,9 @@ static void define_boundary(Linker *lk, Symbol *symbol, unsigned round)
     mark->address = mark->segment->address + (mark->segment == before ? before->length : 0);
     mark->data_address = (int32_t)mark->address;
     set_definition(symbol, &(Symbol){.kind = SYMBOL_DEFINED, .piece = mark, .group = mark->segment->group});
+    for (size_t i = 0; i < lk->loading->substituted.count; i++)
+        if (stands_for(lk->loading->substituted.items[i], symbol))
+            set_definition(lk->loading->substituted.items[i], symbol);
 }
 
 void define_dosseg_symbols(Linker *lk)

@@ -58,7 +58,7 @@ static void put_module(DebugWriter *w, const Module *module)
     put_u16(w->out, module->file->library_number);
     put_u16(w->out, 0);
     if (module->file->library_number)
-        put_bytes(&name, name_bytes(module->name));
+        put_bytes(&name, name_bytes(module->last_name));
     else
         put_file_name(&name, module->file);
     put_name(w->out, buffer_bytes(&name));
@@ -105,26 +105,26 @@ static void put_debug_segment(DebugWriter *w, const Module *module, const char *
     }
 }
 
+/* One list for each stretch of records under one THEADR's name, in its own spelling and not the link's first. */
 static void put_lines(DebugWriter *w, const Module *module)
 {
     Buffer pairs = {.arena = w->lk->arena};
 
     for (size_t i = 0; i < module->lines.count; i++) {
-        const Piece *piece = module->lines.items[i].piece;
-        OmfCursor lines = module->lines.items[i].lines;
+        const LineRun *run = &module->lines.items[i];
+        const Piece *piece = run->piece;
+        OmfCursor lines = run->lines;
         for (OmfLine line; piece->is_live && omf_next_line(&lines, &line);) {
             put_u16(&pairs, line.number);
             put_u16(&pairs, frame_offset(piece->segment->frame, (uint32_t)piece->data_address + line.offset));
         }
+        if (pairs.size == 0 || (i + 1 < module->lines.count && bytes_equal(run[1].header_name, run->header_name)))
+            continue;
+        put_name(w->out, run->header_name);
+        put_u16(w->out, (uint32_t)(pairs.size / 4));
+        put_bytes(w->out, buffer_bytes(&pairs));
+        pairs.size = 0;
     }
-    if (pairs.size == 0)
-        return;
-    OmfCursor records = omf_cursor(module->records);
-    OmfRecord header;
-    omf_next_record(&records, &header);
-    put_name(w->out, from_omf(omf_name(&header.body))); /* in its own spelling here, not the link's first */
-    put_u16(w->out, (uint32_t)(pairs.size / 4));
-    put_bytes(w->out, buffer_bytes(&pairs));
 }
 
 static void put_libraries(DebugWriter *w)

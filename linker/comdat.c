@@ -25,6 +25,7 @@ static Comdat *new_comdat(Linker *lk, Symbol *symbol, const Piece *home_part, ui
     init_piece(lk, &comdat->piece, PIECE_COMDAT, lk->loading->module, 0, alignment);
     comdat->piece.symbol = symbol;
     comdat->piece.is_live = false;
+    comdat->piece.is_code = home_part && home_part->is_code;
     comdat->home = home_part ? home_part->segment : NULL;
     PUSH(lk->arena, lk->loading->comdats, comdat);
     return comdat;
@@ -41,6 +42,7 @@ static Comdat *begin_comdat(Linker *lk, const OmfComdat *record, const ListedNam
     comdat->group = indexed_group(lk, record->base.group_index);
     comdat->selection = record->selection;
     comdat->allocation = record->allocation;
+    comdat->piece.is_code |= record->allocation == OMF_ALLOCATE_FAR_CODE || record->allocation == OMF_ALLOCATE_CODE32;
     return comdat;
 }
 
@@ -130,10 +132,10 @@ static void choose_copy(Linker *lk, Comdat *copy)
     if (symbol->kind < SYMBOL_DEFINED) {
         copy->piece.is_live = true;
         copy->piece.yields = copy->selection != OMF_SELECT_ONLY;
-        set_definition(symbol, &(Symbol){.kind = SYMBOL_DEFINED,
-                                         .module = copy->piece.module,
-                                         .piece = &copy->piece,
-                                         .group = copy->group});
+        define_symbol(
+            lk, symbol,
+            &(Symbol){
+                .kind = SYMBOL_DEFINED, .module = copy->piece.module, .piece = &copy->piece, .group = copy->group});
         list_for_debugger(lk, symbol, 0);
     } else if (copy->selection == OMF_SELECT_ONLY || (kept && kept->selection == OMF_SELECT_ONLY)) {
         report_duplicate(lk, MSG_DUPLICATE_SYMBOL, symbol, copy->piece.module);
@@ -155,7 +157,7 @@ void finish_comdats(Linker *lk)
 /* `segment` is the newest that the linker made for this kind of allocation, if any; its length is kept up here. */
 static Segment *room_for(Linker *lk, Segment *segment, const Comdat *comdat)
 {
-    bool is_code = comdat->allocation == OMF_ALLOCATE_FAR_CODE || comdat->allocation == OMF_ALLOCATE_CODE32;
+    bool is_code = comdat->piece.is_code;
     bool use32 = comdat->allocation >= OMF_ALLOCATE_CODE32;
     uint64_t end = segment ? round_up(segment->length, comdat->piece.alignment) + comdat->piece.length : 0;
 

@@ -37,6 +37,8 @@ void declare_communal(Linker *lk, Symbol *symbol, const OmfStorage *storage)
         symbol->kind = SYMBOL_COMMUNAL;
         symbol->module = lk->loading->module;
         symbol->communal = arena_copy(lk->arena, &communal, sizeof communal);
+    } else {
+        check_communal_definition(lk, symbol, symbol, lk->loading->module);
     }
 }
 

@@ -30,6 +30,15 @@ void read_publics(Linker *lk, OmfCursor *c, bool local)
     }
 }
 
+/* In LINK a near or far TYPDEF brings c_common and DGROUP, even if no external has that type. */
+void read_type(Linker *lk, const OmfCursor *c)
+{
+    OmfStorage storage = omf_read_typdef(*c);
+
+    PUSH(lk->arena, lk->loading->types, storage);
+    lk->loading->has_communals |= storage.kind != OMF_STORAGE_NONE;
+}
+
 /* Before COMDEF existed, an external whose type was a near or far TYPDEF was a communal. */
 static void take_typed_external(Linker *lk, Symbol *symbol, uint16_t type_index)
 {

@@ -5,6 +5,7 @@
 #include "linker/model.h"
 
 void read_publics(Linker *lk, OmfCursor *c, bool local);
+void read_type(Linker *lk, const OmfCursor *c);
 void read_externals(Linker *lk, OmfCursor *c, bool local);
 void read_comdat_externals(Linker *lk, OmfCursor *c);
 void read_communals(Linker *lk, OmfCursor *c, bool local);

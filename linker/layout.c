@@ -132,9 +132,10 @@ static void frame_groups(Linker *lk)
         }
         group->end = MAX(group->end, segment->address + segment->length);
     }
-    Group *dgroup = names_find(&lk->groups, bytes_of("DGROUP"));
-    if (lk->dgroup_at_top && dgroup && dgroup->first)
+    if (lk->dgroup_at_top) {
+        Group *dgroup = find_dgroup(lk);
         dgroup->frame = (int32_t)mz_paragraphs(dgroup->end) - SEGMENT_LIMIT / MZ_PARAGRAPH;
+    }
     for (size_t i = 0; i < lk->segments.count; i++) {
         Segment *segment = lk->segments.items[i];
         segment->shown_frame = segment->group ? segment->group->frame : segment->frame;

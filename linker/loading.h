@@ -44,7 +44,7 @@ struct Loading {
     VECTOR(LineRun) lines;
     VECTOR(PatchRun) patches;
     VECTOR(Bytes) source_files;
-    Bytes source_file;
+    Bytes header_name, source_file;
     size_t first_comdat;
 
     /* The whole link's. */

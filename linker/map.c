@@ -15,8 +15,7 @@ typedef struct {
     Buffer out;       /* the text of the next part */
     const File *file; /* of the latest line numbers */
     const Segment *segment;
-    unsigned in_row;
-    bool has_line_numbers; /* LINK never ends their last row, so everything later starts with one more line end */
+    unsigned line_count; /* under the latest heading */
 } MapWriter;
 
 static void put_segment_row(Buffer *out, const Segment *segment)
@@ -55,7 +54,7 @@ static void put_groups(const Linker *lk, Buffer *out)
 
     for (uint32_t i = 0; i < lk->groups.count; i++) {
         const Group *group = names_entry(&lk->groups, i);
-        if (group->first)
+        if (group->first || group->frame != 0) /* /DSALLOCATE gives even an empty DGROUP a frame */
             names.items[names.count++] = names_find(&lk->symbols, name_bytes(&group->name));
     }
     if (names.count > 0)
@@ -81,22 +80,21 @@ static void end_with_publics(MapWriter *map, const char *order, SymbolSpan publi
     map->out = (Buffer){.arena = map->lk->arena};
 }
 
-/* LINK tells local symbols by their first byte, so it also leaves out a name that starts with an accented letter.
- * It lists every communal. */
+/* LINK lists every communal, even a local one. */
 static bool is_listed(const Symbol *symbol)
 {
     if (symbol->kind < SYMBOL_DEFINED)
         return false;
-    bool looks_local = symbol->name.size == 0 || symbol->name.text[0] <= ' ' || symbol->name.text[0] > '~';
     if (symbol->kind == SYMBOL_ABSOLUTE)
-        return !looks_local;
+        return !looks_local(symbol);
     const Piece *piece = symbol->piece;
-    return piece->is_live && !piece->segment->is_debug && (!looks_local || piece->kind == PIECE_COMMUNAL);
+    return piece->is_live && !piece->segment->is_debug && (!looks_local(symbol) || piece->kind == PIECE_COMMUNAL);
 }
 
+/* LINK never ends the last row of line numbers, so everything later starts with one more line end. */
 static void begin_section(MapWriter *map)
 {
-    put_string(&map->out, map->has_line_numbers ? "\r\n\r\n" : "\r\n");
+    put_string(&map->out, map->line_count > 0 ? "\r\n\r\n" : "\r\n");
 }
 
 static void put_line_numbers(MapWriter *map, const Module *module)
@@ -110,22 +108,21 @@ static void put_line_numbers(MapWriter *map, const Module *module)
     for (size_t i = 0; i < module->lines.count; i++) {
         const Piece *piece = module->lines.items[i].piece;
         OmfCursor lines = module->lines.items[i].lines;
-        if (!piece->is_live || !is_in_program(piece->segment))
+        if (!piece->is_live || piece->segment->is_debug)
             continue;
         const Segment *segment = piece->segment;
         if (segment != map->segment) {
             map->segment = segment;
-            map->in_row = 0;
             begin_section(map);
-            map->has_line_numbers = true;
+            map->line_count = 0;
             put_string(out, "Line numbers for ");
-            put_module_name(out, module);
+            put_name_in_file(out, module->file, names_find(&map->lk->symbols, module->lines.items[i].header_name));
             put_string(out, " segment ");
             put_map_name(out, name_bytes(segment->name));
             put_string(out, "\r\n\r\n");
         }
-        for (OmfLine line; omf_next_line(&lines, &line); map->in_row++) {
-            put_string(out, map->in_row > 0 && map->in_row % LINES_PER_ROW == 0 ? "\r\n  " : "  ");
+        for (OmfLine line; omf_next_line(&lines, &line); map->line_count++) {
+            put_string(out, map->line_count > 0 && map->line_count % LINES_PER_ROW == 0 ? "\r\n  " : "  ");
             put_decimal(out, (int16_t)line.number, 4);
             put_byte(out, ' ');
             put_map_address(out, segment->frame, (uint32_t)piece->data_address + line.offset, segment);
@@ -155,7 +152,8 @@ static void put_unresolved(MapWriter *map)
         put_string(&map->out, " in file(s):\r\n");
         while (references.count-- > 0) {
             put_byte(&map->out, ' ');
-            put_module_name(&map->out, references.items[references.count].module);
+            const Module *module = references.items[references.count].module;
+            put_name_in_file(&map->out, module->file, module->last_name);
         }
     }
     put_string(&map->out, "\r\n");

@@ -36,12 +36,17 @@ void put_file_name(Buffer *out, const File *file)
     }
 }
 
+void put_name_in_file(Buffer *out, const File *file, const Name *name)
+{
+    put_file_name(out, file);
+    put_byte(out, '(');
+    put_map_name(out, name_bytes(name));
+    put_byte(out, ')');
+}
+
 void put_module_name(Buffer *out, const Module *module)
 {
-    put_file_name(out, module->file);
-    put_byte(out, '(');
-    put_map_name(out, name_bytes(module->name));
-    put_byte(out, ')');
+    put_name_in_file(out, module->file, module->name);
 }
 
 static inline uint8_t *write_text(uint8_t *to, const char *text, size_t size)

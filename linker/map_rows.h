@@ -6,6 +6,7 @@
 
 /* As LINK spells them: "SUB\A.OBJ", and "SUB\A.OBJ(a.asm)". */
 void put_file_name(Buffer *out, const File *file);
+void put_name_in_file(Buffer *out, const File *file, const Name *name);
 void put_module_name(Buffer *out, const Module *module);
 
 /* A line end in a name would forge a row, and other control characters would act on a terminal. They become '?'. */

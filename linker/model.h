@@ -59,7 +59,8 @@ struct Piece {
     uint16_t alignment;
     uint8_t kind, combine; /* a PieceKind and an OmfCombine */
     bool is_live, has_data;
-    bool yields; /* a COMDAT whose name an ordinary definition may take over */
+    bool is_code; /* known even before a COMDAT has its segment */
+    bool yields;  /* a COMDAT whose name an ordinary definition may take over */
 };
 
 typedef enum {
@@ -85,7 +86,7 @@ struct Symbol {
     Name name; /* a local one is " name module-number", as LINK has it */
     union {
         Piece *piece;       /* defined */
-        Symbol *substitute; /* weak, lazy, alias */
+        Symbol *substitute; /* weak, lazy, alias; also _edata or _end, for what stands for it until it is placed */
         Communal *communal;
     };
     Group *group;   /* named in its PUBDEF */
@@ -112,14 +113,14 @@ typedef struct {
 /* A LINNUM or LINSYM record. */
 typedef struct {
     Piece *piece;
-    Bytes source_file;
+    Bytes header_name; /* of the latest THEADR, which a compiler repeats for an include file */
+    Bytes source_file; /* the same, unless a comment has named the file since */
     OmfCursor lines;
 } LineRun;
 
 /* A BAKPAT or NBKPAT record. */
 typedef struct {
     Piece *piece;
-    const uint8_t *record;
     OmfCursor patches;
     uint8_t size;
 } PatchRun;
@@ -159,8 +160,8 @@ typedef struct {
 
 struct Module {
     const File *file;
-    const Name *name;
-    OmfBytes records; /* THEADR to MODEND */
+    const Name *name, *last_name; /* of its first and last THEADR */
+    OmfBytes records;             /* THEADR to MODEND */
     uint32_t number;
     uint8_t overlay;
     bool has_extensions, is_from_nasm; /* by its comments A1h and 0 */
@@ -273,6 +274,12 @@ static inline uint32_t symbol_address(const Symbol *symbol)
 static inline uint16_t shown_frame(const Symbol *absolute)
 {
     return absolute->frame_is_used ? absolute->frame : 0;
+}
+
+/* LINK tells local symbols by their first byte, so it also leaves out a name that starts with an accented letter. */
+static inline bool looks_local(const Symbol *symbol)
+{
+    return symbol->name.size == 0 || symbol->name.text[0] <= ' ' || symbol->name.text[0] > '~';
 }
 
 /* False for AT segments and debug data. */

@@ -10,6 +10,14 @@
 #include "linker/segments.h"
 #include "linker/symbols.h"
 
+static void read_header(Linker *lk, OmfCursor *c)
+{
+    Loading *l = lk->loading;
+
+    l->header_name = l->source_file = from_omf(omf_name(c));
+    l->module->last_name = &intern(lk, l->header_name)->name;
+}
+
 static void read_names(Linker *lk, OmfCursor *c, bool local)
 {
     for (OmfBytes name; omf_next_lname(c, &name);)
@@ -67,7 +75,7 @@ static void read_data(Linker *lk, OmfCursor *c, bool iterated)
 
 static void add_lines(Linker *lk, Piece *piece, OmfCursor *c)
 {
-    PUSH(lk->arena, lk->loading->lines, (LineRun){piece, lk->loading->source_file, *c});
+    PUSH(lk->arena, lk->loading->lines, (LineRun){piece, lk->loading->header_name, lk->loading->source_file, *c});
     if (omf_left(c) % (c->wide ? 6 : 4) != 0)
         omf_fail(c, OMF_TRUNCATED);
 }
@@ -77,7 +85,7 @@ static void read_patches(Linker *lk, OmfCursor *c, bool named)
     OmfPatchHead head = named ? omf_read_nbkpat(c) : omf_read_bakpat(c);
     Piece *piece = named ? indexed_comdat(lk, head.index) : indexed_part(lk, head.index);
 
-    PUSH(lk->arena, lk->loading->patches, (PatchRun){piece, lk->loading->record.start, *c, head.size});
+    PUSH(lk->arena, lk->loading->patches, (PatchRun){piece, *c, head.size});
     if (omf_left(c) % (c->wide ? 8 : 4) != 0)
         omf_fail(c, OMF_TRUNCATED);
 }
@@ -99,6 +107,10 @@ static void read_modend(Linker *lk, OmfCursor *c)
 static void read_record(Linker *lk, uint8_t type, OmfCursor *c)
 {
     switch (type) {
+    case OMF_THEADR:
+    case OMF_LHEADR:
+        read_header(lk, c);
+        break;
     case OMF_LNAMES:
     case OMF_LLNAMES:
         read_names(lk, c, type == OMF_LLNAMES);
@@ -125,7 +137,7 @@ static void read_record(Linker *lk, uint8_t type, OmfCursor *c)
         read_communals(lk, c, type == OMF_LCOMDEF);
         break;
     case OMF_TYPDEF:
-        PUSH(lk->arena, lk->loading->types, omf_read_typdef(*c));
+        read_type(lk, c);
         break;
     case OMF_ALIAS:
         read_aliases(lk, c);
@@ -157,7 +169,7 @@ static void read_record(Linker *lk, uint8_t type, OmfCursor *c)
     case OMF_LIBEND:
     case OMF_EXTDICT:
         refuse_current_record(lk, "the module has no MODEND record");
-    default: /* FIXUPP is read with its data; the rest, such as a THEADR for an include file, change nothing */
+    default: /* FIXUPP is read with its data; the rest change nothing */
         if (!omf_record_name(type))
             refuse_current_record(lk, "the format has no record of this type");
     }
@@ -210,10 +222,10 @@ Module *load_module(Linker *lk, const File *file, OmfCursor *records, uint8_t ov
     begin_module(l, module);
     take_record(lk, records);
     module->records.data = l->record.start;
-    l->source_file = from_omf(omf_name(body));
+    read_header(lk, body);
     if (body->error || (l->record.type != OMF_THEADR && l->record.type != OMF_LHEADR))
         refuse_current_record(lk, "a module must begin with a THEADR record");
-    module->name = &intern(lk, l->source_file)->name;
+    module->name = module->last_name;
     show_module(lk, module);
 
     while (l->record.type != OMF_MODEND) {

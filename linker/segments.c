@@ -21,7 +21,9 @@ static Class *find_class(Linker *lk, const Name *name)
     Class *class = names_intern(&lk->classes, text);
     size_t code_size = strlen("CODE");
 
-    class->is_code = text.size >= code_size && is_spelled(lk, bytes_after(text, text.size - code_size), "CODE");
+    /* LINK takes this ending in any case, even under /NOIGNORECASE. */
+    class->is_code =
+        text.size >= code_size && bytes_equal_folded(bytes_after(text, text.size - code_size), bytes_of("CODE"));
     return class;
 }
 
@@ -130,6 +132,7 @@ Piece *add_part(Linker *lk, Module *module, const Name *name, const Name *class_
     init_piece(lk, part, PIECE_PART, module, segdef->length,
                is_stack ? MZ_PARAGRAPH : omf_alignment_bytes(segdef->align));
     part->combine = (uint8_t)segdef->combine;
+    part->is_code = segment->class->is_code;
     part->address = segment->address; /* final for an AT segment */
     part->data_address = (int32_t)segment->address;
     append_piece(segment, part);

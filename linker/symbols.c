@@ -19,7 +19,7 @@ void list_for_debugger(Linker *lk, const Symbol *symbol, uint16_t type_index)
 {
     Module *module = lk->loading->module;
 
-    if (lk->options->codeview && module && !symbol->is_local)
+    if (lk->options->codeview && module && !looks_local(symbol))
         PUSH(lk->arena, module->publics, (TypedSymbol){symbol, type_index});
 }
 
@@ -30,7 +30,7 @@ static Symbol *reserve_dosseg_symbol(Linker *lk, const char *name)
     if (symbol->kind >= SYMBOL_DEFINED)
         report(lk->cx, MSG_SPECIAL_SYMBOL, module_text(lk, symbol->module),
                "'%s' is defined here, but under DOSSEG the linker defines it", name);
-    set_definition(symbol, &(Symbol){.kind = SYMBOL_ABSOLUTE});
+    set_definition(symbol, &(Symbol){.kind = SYMBOL_ABSOLUTE, .substitute = symbol});
     list_for_debugger(lk, symbol, 0);
     return symbol;
 }
@@ -75,11 +75,28 @@ void set_definition(Symbol *symbol, const Symbol *definition)
     symbol->frame = definition->frame;
 }
 
+static MessageId duplicate_message(const Linker *lk)
+{
+    return lk->loading->by_extended_dictionary ? MSG_DUPLICATE_FROM_DICTIONARY : MSG_DUPLICATE_SYMBOL;
+}
+
+void check_communal_definition(Linker *lk, const Symbol *symbol, const Symbol *definition, const Module *declarer)
+{
+    if (definition->kind != SYMBOL_DEFINED || !definition->piece->is_code ||
+        count_if_hidden(lk->cx, duplicate_message(lk)))
+        return;
+    Diagnostic *d = report(lk->cx, duplicate_message(lk), module_text(lk, declarer), "'%s' is a communal variable here",
+                           symbol_text(lk, symbol));
+    add_note(lk->cx, d, module_text(lk, definition->module),
+             "but is defined in a code segment here, which storing to the variable would overwrite; rename one");
+}
+
 void define_symbol(Linker *lk, Symbol *symbol, const Symbol *definition)
 {
-    Loading *l = lk->loading;
     bool replaces_comdat = symbol->kind == SYMBOL_DEFINED && symbol->piece->yields && symbol->piece->symbol == symbol;
 
+    if (symbol->kind == SYMBOL_COMMUNAL)
+        check_communal_definition(lk, symbol, definition, symbol->module);
     if (replaces_comdat)
         symbol->piece->is_live = false;
     if (symbol->kind < SYMBOL_DEFINED || replaces_comdat) {
@@ -88,8 +105,7 @@ void define_symbol(Linker *lk, Symbol *symbol, const Symbol *definition)
     }
     if (lk->options->allow_library_duplicates && definition->module->file->is_searched)
         return;
-    MessageId message = l->by_extended_dictionary ? MSG_DUPLICATE_FROM_DICTIONARY : MSG_DUPLICATE_SYMBOL;
-    PUSH(lk->arena, l->redefinitions, (Redefinition){symbol, *definition, message});
+    PUSH(lk->arena, lk->loading->redefinitions, (Redefinition){symbol, *definition, duplicate_message(lk)});
 }
 
 void want_symbol(Linker *lk, Symbol *symbol, Module *referrer)

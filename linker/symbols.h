@@ -32,4 +32,7 @@ void declare_alias(Linker *lk, Symbol *symbol, Symbol *substitute);
 /* Reports L2025, or `message`, naming both definitions. */
 void report_duplicate(Linker *lk, MessageId message, const Symbol *first, const Module *again);
 
+/* Data may stand for a communal of its name, but code may not. */
+void check_communal_definition(Linker *lk, const Symbol *symbol, const Symbol *definition, const Module *declarer);
+
 #endif

@@ -24,7 +24,7 @@ typedef enum {
 } OmfCommentClass;
 
 /* The first byte of an OMF_COMMENT_EXTENSION. */
-enum { OMF_EXTENSION_IMPDEF = 1, OMF_EXTENSION_EXPDEF = 2 };
+enum { OMF_EXTENSION_IMPDEF = 1 };
 
 typedef struct {
     uint16_t external_index, default_index;

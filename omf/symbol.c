@@ -103,7 +103,8 @@ OmfStorage omf_read_typdef(OmfCursor c)
     uint8_t leaf = omf_u8(&c);
     omf_u8(&c); /* array, structure or scalar */
     if (leaf == NEAR_LEAF) {
-        storage = (OmfStorage){.kind = OMF_STORAGE_NEAR, .count = 1, .element_size = read_length(&c) / 8};
+        uint32_t bits = read_length(&c);
+        storage = (OmfStorage){.kind = OMF_STORAGE_NEAR, .count = 1, .element_size = bits / 8 + (bits % 8 != 0)};
     } else if (leaf == FAR_LEAF) {
         storage = (OmfStorage){.kind = OMF_STORAGE_FAR, .count = read_length(&c)};
         storage.element_type_index = omf_index(&c);

@@ -162,13 +162,13 @@ static void read_later_fields(Command *command)
 }
 
 /* LINK 3.65 ignores what follows the end of the command, and makefiles rely on that. Newer options still count there,
- * as in "link @prog.rsp /check". Applying one a second time changes nothing. */
+ * as in "link @prog.rsp /check". */
 static void apply_late_options(Command *command)
 {
     for (size_t i = 0; i < command->stream.option_arguments.count; i++) {
-        Bytes options = bytes_of(command->stream.option_arguments.items[i]);
-        if (has_newer_option(options))
-            apply_link_options(command->cx, &command->settings, options);
+        const OptionArgument *argument = &command->stream.option_arguments.items[i];
+        if (argument->end > command->stream.at && has_newer_option(bytes_of(argument->text)))
+            apply_link_options(command->cx, &command->settings, bytes_of(argument->text));
     }
 }
 

@@ -151,15 +151,10 @@ static bool add_if_file(CommandStream *stream, Bytes text, const char *special)
     return true;
 }
 
-void add_argument(CommandStream *stream, const char *argument)
+static void add_argument_text(CommandStream *stream, const char *argument)
 {
     Bytes text = bytes_of(argument);
-    const char *last_part = strchr(argument, ';') ? strchr(argument, ';') + 1 : argument;
 
-    if (*last_part == '/')
-        PUSH(stream->cx->arena, stream->option_arguments, last_part);
-    if (stream->has_semicolon)
-        return;
     if (stream->text.count > 0)
         add_char(stream, ' ');
     if (*argument != '@' && add_if_file(stream, text, " \t+,;()@"))
@@ -175,6 +170,16 @@ void add_argument(CommandStream *stream, const char *argument)
         text = bytes_after(text, name.size + separator.size);
     }
     add_text(stream, text, FROM_ARGUMENT, NULL);
+}
+
+void add_argument(CommandStream *stream, const char *argument)
+{
+    const char *last_part = strchr(argument, ';') ? strchr(argument, ';') + 1 : argument;
+
+    if (!stream->has_semicolon)
+        add_argument_text(stream, argument);
+    if (*last_part == '/')
+        PUSH(stream->cx->arena, stream->option_arguments, (OptionArgument){last_part, stream->text.count});
 }
 
 /* Reads no further than it must, since a terminal or a pipe may have no more to give yet. */

@@ -18,6 +18,12 @@ typedef struct {
     bool at_end, is_replay;
 } Console;
 
+/* An argument that may be options, which can count even if the command ends before it. */
+typedef struct {
+    const char *text;
+    size_t end; /* in the stream's text */
+} OptionArgument;
+
 typedef struct {
     Context *cx;
     Console *console;
@@ -26,10 +32,10 @@ typedef struct {
     bool (*keeps_semicolon)(Bytes line_before); /* NULL, or true where a ';' is part of a word */
     VECTOR(uint16_t) text;                      /* all that has been read */
     size_t at;
-    Strings option_arguments; /* those that may be options, even if the command ends before them */
-    bool has_semicolon;       /* so nothing more is added */
-    bool is_interactive;      /* a field that the text does not reach is asked for */
-    bool after_line_end;      /* a comma that comes next merges with it */
+    VECTOR(OptionArgument) option_arguments;
+    bool has_semicolon;  /* so nothing more is added */
+    bool is_interactive; /* a field that the text does not reach is asked for */
+    bool after_line_end; /* a comma that comes next merges with it */
 } CommandStream;
 
 /* Adds one argument of the command line. */

@@ -141,6 +141,43 @@ static void codeview_data_follows_an_unchanged_program(void **state)
                     "NB00\x66\0\0\0");
 }
 
+static void a_segment_word_after_a_stray_9a_is_no_call(void **state)
+{
+    MemoryHost *m = prepare_overlays(state);
+    TestObject o = begin_code(m, "main", NULL, LITERAL("\xBA\x9A\0\xB8\0\0")); /* mov dx, 9Ah; mov ax, seg f */
+
+    object_fixup(&o, (TestFixup){.position = 4, .location = OMF_BASE, .target = EXTERNAL(object_external(&o, "f"))});
+    save_with_start(m, &o);
+    assert_says(m, "link main+manager+(f)" TO_O, 2, "L2912: a jump or pointer into an overlay");
+}
+
+static void a_later_header_names_the_file_of_later_lines(void **state)
+{
+    MemoryHost *m = *state;
+    TestObject o = begin_code(m, "main", NULL, LITERAL("\x90\xC3"));
+    unsigned bios =
+        object_segment(&o, (TestSegment){.name = "BIOS", .class_name = "", .length = 4, .at = true, .frame = 0x40});
+
+    object_record(&o, OMF_LINNUM, "iiww", 0, TEXT, 7, 1);
+    object_record(&o, OMF_THEADR, "n", "bios.inc");
+    object_record(&o, OMF_LINNUM, "iiww", 0, bios, 9, 2);
+    object_record(&o, OMF_LINNUM, "ii", 0, TEXT);
+    save_with_start(m, &o);
+    assert_silent(m, "link main" TO_O "/li/codeview");
+    assert_in_map(m, "for MAIN.OBJ(bios.inc) segment BIOS\r\n\r\n     9 0040:0002\r\n\r\n"
+                     "Line numbers for MAIN.OBJ(bios.inc) segment _TEXT\r\n\r\n\r\nProgram entry");
+    assert_memory_equal(linked_image(m).data + 31, "\4main\1\0\7\0\1\0\10bios.inc\1\0\11\0\2\0", 26);
+}
+
+static void dsallocate_lists_even_an_empty_dgroup(void **state)
+{
+    MemoryHost *m = *state;
+
+    put_main(m, "");
+    assert_silent(m, "link main" TO_O "/ds");
+    assert_in_map(m, " F000:0   DGROUP");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +187,9 @@ int main(void)
         host_test(translation_leaves_marked_data_alone),
         host_test(force_writes_a_program_that_traps_at_the_missing_call),
         host_test(codeview_data_follows_an_unchanged_program),
+        host_test(a_segment_word_after_a_stray_9a_is_no_call),
+        host_test(a_later_header_names_the_file_of_later_lines),
+        host_test(dsallocate_lists_even_an_empty_dgroup),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

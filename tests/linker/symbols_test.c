@@ -197,6 +197,64 @@ static void free_pascal_has_its_far_heap_last(void **state)
     assert_in_map(m, " 0000:0003       ___heap");
 }
 
+static void code_cannot_stand_for_a_communal(void **state)
+{
+    MemoryHost *m = *state;
+    TestObject user = begin_code(m, "main", NULL, LITERAL("\xC3"));
+    TestObject comdat = begin_code(m, "inline", NULL, LITERAL(""));
+
+    object_near_communal(&user, "time", 2);
+    save_with_start(m, &user);
+    object_record(&comdat, OMF_COMDAT, "bbbwiiiix", 0, 0x10, 0, 0, 0, 0, TEXT, object_name(&comdat, "time"),
+                  LITERAL("\xC3"));
+    save(m, &comdat);
+    put_code(m, "time", "time", LITERAL("\xC3"));
+    assert_silent(m, "lib x+time");
+    assert_says(m, "link main+time" TO_O, 2, "L2025: 'time' is a communal variable here");
+    assert_says(m, "link time+main" TO_O, 2, "L2025: 'time' is a communal variable here");
+    assert_says(m, "link main+inline" TO_O, 2, "L2025: 'time' is a communal variable here");
+    assert_says(m, "link inline+main" TO_O, 2, "L2025: 'time' is a communal variable here");
+    assert_says(m, "link main" TO_O ",x", 2, "L2044: 'time' is a communal variable here");
+}
+
+static void an_alias_of_a_dosseg_symbol_gets_its_address(void **state)
+{
+    MemoryHost *m = *state;
+
+    put_main(m, "heap");
+    put_alias(m, "a", "top", "_end");
+    put_alias(m, "b", "heap", "top");
+    assert_silent(m, "link main+a+b" TO_O "/nonulls");
+    assert_image(m, "\3\0\303");
+}
+
+static void a_class_holds_code_in_any_case_even_under_noi(void **state)
+{
+    MemoryHost *m = *state;
+    TestObject o = object_begin(m->arena, "main");
+
+    object_data(&o, add_segment(&o, "far", "FAR_DATA", 1), 0, LITERAL("D"));
+    object_data(&o, add_segment(&o, "text", "code", 1), 0, LITERAL("C"));
+    save_with_start(m, &o);
+    assert_silent(m, "link main" TO_O "/noi/dosseg");
+    assert_image(m, "CD");
+}
+
+static void a_typdef_brings_c_common_and_rounds_its_bits_up(void **state)
+{
+    MemoryHost *m = *state;
+
+    for (int is_used = 0; is_used < 2; is_used++) {
+        TestObject o = begin_code(m, "main", NULL, LITERAL("\xC3"));
+        object_record(&o, OMF_TYPDEF, "nbbbb", "", 0, 0x62, 0x7B, 13);
+        if (is_used)
+            object_record(&o, OMF_EXTDEF, "ni", "flags", 1);
+        save_with_start(m, &o);
+        assert_silent(m, "link main" TO_O);
+        assert_in_map(m, is_used ? "00002H c_common" : "00000H c_common");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +269,10 @@ int main(void)
         host_test(tlink_lets_a_library_define_a_name_again),
         host_test(tlink_needs_only_the_externals_that_are_used),
         host_test(free_pascal_has_its_far_heap_last),
+        host_test(code_cannot_stand_for_a_communal),
+        host_test(an_alias_of_a_dosseg_symbol_gets_its_address),
+        host_test(a_class_holds_code_in_any_case_even_under_noi),
+        host_test(a_typdef_brings_c_common_and_rounds_its_bits_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,6 +50,8 @@ static void newer_options_take_over_no_abbreviation(void **state)
 static void the_last_option_wins_and_the_variable_comes_first(void **state)
 {
     assert_int_equal(linked(*state, "link a/cp:100,,,/cp:200").max_alloc, 200);
+    assert_int_equal(linked(*state, "link /nologo/st:100 a /st:200").stack.offset, 200);
+    assert_int_equal(linked(*state, "link /nologo/st:100 a /st:200; /nologo/st:300").stack.offset, 300);
     memory_set_variable(*state, "LINK", " /st: 300 /cp:99");
     assert_int_equal(linked(*state, "link a").stack.offset, 300);
     assert_int_equal(linked(*state, "link a/st:400").stack.offset, 400);
