@@ -6,6 +6,8 @@
 FixupReader read_fixups(Linker *lk, const Module *module)
 {
     OmfCursor records = omf_cursor(module->records);
+
+    records.at = module->first_fixups ? module->first_fixups : records.end;
     return (FixupReader){
         .lk = lk, .module = module, .records = records, .fixups = {.at = records.at, .end = records.at}};
 }

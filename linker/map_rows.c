@@ -1,7 +1,12 @@
 /* How the map spells names and addresses, and its long lists of publics. */
 #include "linker/map_rows.h"
 
-enum { TYPICAL_ROW = 32, LONGEST_ROW = 320, MIN_BUFFER = 24 << 10, MAX_BUFFER = 96 << 10 };
+#include "linker/order.h"
+
+enum { TYPICAL_ROW = 32, LONGEST_ROW = 320 };
+
+/* A file system can cache aligned runs of these sizes in large units, which makes writing them a third cheaper. */
+enum { SMALL_RUN = 32 << 10, LARGE_RUN = 128 << 10 };
 
 static const uint64_t ones = UINT64_C(0x0101010101010101);
 
@@ -119,21 +124,15 @@ static inline uint8_t *write_public(uint8_t *to, const Symbol *symbol, bool has_
     return write_text(to, "\r\n", 2);
 }
 
-/* In a sorted list the symbols and their names lie all over memory, so they are fetched ahead. */
 static void write_publics(MapStream *stream, SymbolSpan *publics)
 {
-    enum { AHEAD = 8 };
     uint8_t *to = stream->buffer.data + stream->buffer.size;
-    const uint8_t *last_start = stream->buffer.data + stream->buffer.capacity - LONGEST_ROW;
+    const uint8_t *run_end = stream->buffer.data + stream->run_size;
     bool has_overlays = stream->has_overlays;
     SymbolSpan rest = *publics;
 
-    for (; rest.count > 0 && to <= last_start; rest.items++, rest.count--) {
-        if (rest.count > (size_t)2 * AHEAD) {
-            __builtin_prefetch(rest.items[(size_t)2 * AHEAD]);
-            __builtin_prefetch(&rest.items[(size_t)2 * AHEAD]->kind);
-            __builtin_prefetch(rest.items[AHEAD]->name.text);
-        }
+    for (; rest.count > 0 && to < run_end; rest.items++, rest.count--) {
+        prefetch_after(rest, 0);
         to = write_public(to, *rest.items, has_overlays);
     }
     *publics = rest;
@@ -148,7 +147,8 @@ void prepare_map_stream(const Linker *lk, MapStream *stream)
         size += stream->parts[i].text.size + stream->parts[i].publics.count * TYPICAL_ROW;
     stream->has_overlays = lk->overlay_count > 0;
     stream->buffer = (Buffer){.arena = lk->arena};
-    buffer_reserve(&stream->buffer, LONGEST_ROW + MIN(size, MIN(MIN_BUFFER + size / 8, MAX_BUFFER)));
+    stream->run_size = lk->arena->has_huge_pages && size > LARGE_RUN ? LARGE_RUN : MIN(size + 1, SMALL_RUN);
+    buffer_reserve(&stream->buffer, stream->run_size + LONGEST_ROW);
 }
 
 Bytes read_map_stream(void *map_stream)
@@ -156,20 +156,19 @@ Bytes read_map_stream(void *map_stream)
     MapStream *stream = map_stream;
     Buffer *buffer = &stream->buffer;
 
-    for (buffer->size = 0; stream->part < MAP_PARTS; stream->part++) {
+    /* The row that passed the end of the last run begins this one. */
+    buffer->size -= MIN(buffer->size, stream->run_size);
+    memmove(buffer->data, buffer->data + stream->run_size, buffer->size);
+    while (stream->part < MAP_PARTS && buffer->size < stream->run_size) {
         MapPart *part = &stream->parts[stream->part];
-        Bytes text = part->text;
-        bool fits = text.size < buffer->capacity - buffer->size;
+        size_t taken = MIN(part->text.size, stream->run_size - buffer->size);
 
-        if (!fits && buffer->size > 0)
-            break;
-        part->text.size = 0;
-        if (!fits)
-            return text;
-        put_bytes(buffer, text);
+        if (taken > 0) {
+            put_bytes(buffer, (Bytes){part->text.data, taken});
+            part->text = bytes_after(part->text, taken);
+        }
         write_publics(stream, &part->publics);
-        if (part->publics.count > 0)
-            break;
+        stream->part += part->text.size == 0 && part->publics.count == 0;
     }
-    return buffer_bytes(buffer);
+    return (Bytes){buffer->data, MIN(buffer->size, stream->run_size)};
 }

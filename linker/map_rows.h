@@ -26,7 +26,7 @@ enum { MAP_PARTS = 3 };
 /* The rows are most of a map. They are made a buffer at a time while it is written, which spares memory and time. */
 typedef struct {
     MapPart parts[MAP_PARTS];
-    size_t part;
+    size_t part, run_size;
     bool has_overlays;
     Buffer buffer;
 } MapStream;

@@ -176,6 +176,7 @@ struct Module {
     SPAN(PatchRun) patches;
     VECTOR(TypedSymbol) publics;     /* in the order met; kept only for /CODEVIEW */
     VECTOR(PieceRange) data_in_code; /* kept only for /FARCALLTRANSLATION */
+    const uint8_t *first_fixups;     /* its first FIXUPP, or NULL */
     const uint8_t *start_record;     /* its MODEND, if that has a start address */
 
     /* Why a library module is here: for a symbol, or else because the extended dictionary lists it under another. */

@@ -159,6 +159,10 @@ static void read_record(Linker *lk, uint8_t type, OmfCursor *c)
     case OMF_LINSYM:
         add_lines(lk, indexed_comdat(lk, omf_read_linsym(c)), c);
         break;
+    case OMF_FIXUPP: /* read with the data, see fixup.h */
+        if (!lk->loading->module->first_fixups)
+            lk->loading->module->first_fixups = lk->loading->record.start;
+        break;
     case OMF_COMENT:
         read_comment(lk, c);
         break;
@@ -169,7 +173,7 @@ static void read_record(Linker *lk, uint8_t type, OmfCursor *c)
     case OMF_LIBEND:
     case OMF_EXTDICT:
         refuse_current_record(lk, "the module has no MODEND record");
-    default: /* FIXUPP is read with its data; the rest change nothing */
+    default: /* the other records that the format defines change nothing */
         if (!omf_record_name(type))
             refuse_current_record(lk, "the format has no record of this type");
     }

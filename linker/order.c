@@ -41,6 +41,7 @@ static SortEntry *sort_by_hash(const Linker *lk, SymbolSpan symbols)
 
     for (size_t i = 0; i < symbols.count; i++) {
         const Name *name = &symbols.items[i]->name;
+        prefetch_after(symbols, i);
         entries[i] =
             (SortEntry){(uint32_t)link_hash(name) << NAME_NUMBER_BITS | (MAX_NAMES - name->number), (uint32_t)i};
     }

@@ -11,6 +11,19 @@ SymbolSpan select_symbols(const Linker *lk, SymbolFilter *is_wanted);
 
 SymbolSpan in_hash_order(const Linker *lk, SymbolSpan symbols);
 
+/* In a sorted list the symbols and their names lie all over memory, so a loop asks for those that it will soon need.
+ * GCC deletes a call to a function that only prefetches, unless it is inlined first. */
+__attribute__((always_inline)) static inline void prefetch_after(SymbolSpan symbols, size_t at)
+{
+    enum { NAMES_AHEAD = 8, SYMBOLS_AHEAD = 16 };
+
+    if (at + SYMBOLS_AHEAD < symbols.count) {
+        __builtin_prefetch(symbols.items[at + SYMBOLS_AHEAD]);
+        __builtin_prefetch(&symbols.items[at + SYMBOLS_AHEAD]->kind);
+        __builtin_prefetch(symbols.items[at + NAMES_AHEAD]->name.text);
+    }
+}
+
 typedef struct {
     SymbolSpan by_name, by_value;
 } PublicLists;

@@ -10,7 +10,7 @@
 /* A sound dictionary answers in a few probes; a damaged one could take millions for each name. */
 enum { MAX_PROBES = 50000000 };
 
-enum { NO_REQUEST = -1, MEMORY_PER_MODULE = 1500 };
+enum { NO_REQUEST = -1, MEMORY_PER_MODULE = 1500, NAMES_PER_MODULE = 8 };
 
 typedef struct {
     uint16_t page;
@@ -107,6 +107,16 @@ static void request_listed_modules(Search *search, Shelf *shelf)
     }
 }
 
+/* The modules needed lie far apart, and each record's place depends on the one before, so the hardware cannot guess. */
+__attribute__((always_inline)) static inline void prefetch_module(const Library *library, uint16_t page)
+{
+    enum { CACHE_LINE = 64, AHEAD = 4 * CACHE_LINE };
+    OmfCursor records = omf_library_page(&library->contents, page);
+
+    for (size_t at = 0; at < MIN(omf_left(&records), AHEAD); at += CACHE_LINE)
+        __builtin_prefetch(records.at + at);
+}
+
 static void load_requests(Search *search, const Library *library)
 {
     Request *requests = search->requests.items;
@@ -114,12 +124,15 @@ static void load_requests(Search *search, const Library *library)
     SortEntry *order = new_sort_entries(search->lk->arena, count);
 
     arena_expect(search->lk->arena, count * MEMORY_PER_MODULE);
+    names_reserve(&search->lk->symbols, search->lk->symbols.count + count * NAMES_PER_MODULE);
     for (size_t i = 0; i < count; i++)
         order[i].key = requests[i].page;
     sort_by_key(order, order + count, count);
     for (size_t i = 0; i < count; i++) {
         Request *next = &requests[order[i].item];
         OmfCursor records = omf_library_page(&library->contents, next->page);
+        if (i + 1 < count)
+            prefetch_module(library, requests[order[i + 1].item].page);
         next->module = load_module(search->lk, library->file, &records, 0);
     }
     for (size_t i = 0; i < count; i++) {

@@ -22,22 +22,30 @@ static bool is_wide_form(uint8_t type)
     return type & 1 && type > OMF_RHEADR && record_types[type - 1 - OMF_RHEADR].has_wide_form;
 }
 
-bool omf_next_record(OmfCursor *file, OmfRecord *out)
+static bool refuse_record(OmfCursor *file, OmfRecord *out, OmfError error)
 {
     *out = (OmfRecord){.start = file->at};
-    if (!omf_more(file))
-        return false;
-    uint8_t type = omf_u8(file);
-    bool wide = is_wide_form(type);
-    OmfBytes body = omf_bytes(file, omf_u16(file));
-
-    out->type = (uint8_t)(type - wide);
-    if (body.size == 0) {
-        file->error = file->error ? OMF_CUT_RECORD : OMF_EMPTY_RECORD;
-        file->at = file->end;
-        return false;
+    if (omf_more(file)) {
+        out->type = (uint8_t)(*file->at - is_wide_form(*file->at));
+        omf_fail(file, error);
     }
-    out->body = (OmfCursor){.at = body.data, .end = body.data + body.size - 1, .wide = wide};
+    return false;
+}
+
+bool omf_next_record(OmfCursor *file, OmfRecord *out)
+{
+    const uint8_t *start = file->at;
+
+    if (omf_left(file) < OMF_RECORD_HEADER_SIZE)
+        return refuse_record(file, out, OMF_CUT_RECORD);
+    size_t length = start[1] | (size_t)start[2] << 8;
+    if (length == 0 || length > omf_left(file) - OMF_RECORD_HEADER_SIZE)
+        return refuse_record(file, out, length ? OMF_CUT_RECORD : OMF_EMPTY_RECORD);
+
+    const uint8_t *body = start + OMF_RECORD_HEADER_SIZE;
+    bool wide = is_wide_form(*start);
+    *out = (OmfRecord){start, (uint8_t)(*start - wide), {.at = body, .end = body + length - 1, .wide = wide}};
+    file->at = body + length;
     return true;
 }
 

@@ -87,8 +87,19 @@ void arena_expect(Arena *arena, size_t bytes)
 
 void *arena_copy(Arena *arena, const void *from, size_t size)
 {
-    void *copy = arena_allocate(arena, size + 1, 1);
-    return size ? memcpy(copy, from, size) : copy;
+    enum { SHORT = 4 * WINDOW_MAX };
+    uint8_t *copy = arena_allocate(arena, size + 1, 1);
+
+    if (size < WINDOW_MIN || size > SHORT)
+        return size ? memcpy(copy, from, size) : copy;
+
+    /* Most copies are short, and musl's memcpy is slow to start. */
+    size_t step = MIN(size, WINDOW_MAX);
+    for (size_t done = 0; done < size; done += step) {
+        size_t at = MIN(done, size - step);
+        store_window(copy + at, step, load_window((const uint8_t *)from + at, step));
+    }
+    return copy;
 }
 
 void *arena_grow(Arena *arena, const void *items, size_t *capacity, size_t item_size)

@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 /* A slot holds an entry's number + 1 and, above it, a few bits of the hash that spare most looks at the entry. */
-enum { NUMBER_BITS = NAME_NUMBER_BITS, NUMBER_MASK = MAX_NAMES, MIN_SLOTS = 128 };
+enum { NUMBER_BITS = NAME_NUMBER_BITS, NUMBER_MASK = MAX_NAMES, MIN_SLOTS = 128, ROOMY_SLOTS = 1 << 15 };
 
 /* The first sixteen bytes of what is left of a name. */
 static inline Window read_window(const uint8_t *text, size_t size)
@@ -80,6 +80,8 @@ __attribute__((noinline)) void names_reserve(NameTable *table, size_t count)
         slot_count *= 2;
     if (slot_count - 1 <= table->slot_mask)
         return;
+    if (table->arena->has_huge_pages && slot_count <= ROOMY_SLOTS)
+        slot_count *= 2; /* memory is cheap by now, and fewer collisions mean fewer wrong guesses of the processor */
     table->slots = NEW_ARRAY(table->arena, uint32_t, slot_count);
     table->slot_mask = (uint32_t)slot_count - 1;
     table->room = (uint32_t)MIN(slot_count / 3 * 2, MAX_NAMES - 1);

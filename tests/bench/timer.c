@@ -8,6 +8,8 @@
  * Linux counts the memory of the process that calls exec into the child's peak. This program is tiny and keeps no
  * results, so the peak is the command's own; from Python it would be Python's. */
 #define _GNU_SOURCE
+#include "tests/support/random.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -100,13 +102,18 @@ int main(int argc, char **argv)
     }
     long rounds = strtol(argv[1], NULL, 10);
     FILE *results = silence_commands();
-    /* Odd rounds run backwards, so that no command always inherits the same neighbour's caches. */
+    /* A command inherits the caches of the one before it, so each round has an order of its own. */
+    Random random = {1};
+    int order[MAX_COMMANDS] = {0};
     for (long round = 0; round < rounds; round++) {
-        for (int turn = 0; turn < count; turn++) {
-            int number = round % 2 ? count - 1 - turn : turn;
-            if (!time_command(&commands[number], number, results))
-                return 2;
+        for (int number = 0; number < count; number++) {
+            uint32_t place = random_below(&random, (uint32_t)number + 1);
+            order[number] = order[place];
+            order[place] = number;
         }
+        for (int turn = 0; turn < count; turn++)
+            if (!time_command(&commands[order[turn]], order[turn], results))
+                return 2;
     }
     return fclose(results) == 0 ? 0 : 2;
 }
