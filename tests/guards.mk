@@ -6,7 +6,7 @@ test: system-calls current-messages
 
 # Only the static program's count is our own; a dynamic one adds its loader's.
 system-calls: mzlink
-	$(if $(MUSL),tests/system_calls.sh $(abspath $(BUILD))/bin/link fixtures/layout/textbook-two-modules 42)
+	$(if $(MUSL),tests/system_calls.sh $(abspath $(BUILD))/bin/link fixtures/layout/textbook-two-modules 41)
 
 current-messages: mzlink
 	@$(BUILD)/bin/mzlink --explain all | cmp -s - docs/messages.md || \
