@@ -22,6 +22,9 @@ void read_publics(Linker *lk, OmfCursor *c, bool local)
         definition.piece = indexed_part(lk, base.segment_index);
         definition.group = indexed_group(lk, base.group_index);
     }
+    OmfCursor ahead = *c;
+    for (OmfPublic public; names_are_many(&lk->symbols) && omf_next_public(&ahead, &public);)
+        names_prefetch(&lk->symbols, from_omf(public.name));
     for (OmfPublic public; omf_next_public(c, &public);) {
         definition.offset = public.offset;
         Symbol *symbol = named_symbol(lk, public.name, local);

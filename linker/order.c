@@ -134,8 +134,10 @@ static SymbolSpan in_value_order(const Linker *lk, SymbolSpan symbols, SortEntry
 
     if (by_hash && sort_as_link_does(by_hash, count, compare_with_overlays, symbols.items))
         return gather(symbols, by_hash);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        prefetch_symbol_after(symbols, i);
         entries[i] = (SortEntry){value_key(symbols.items[i]), i};
+    }
     sort_by_key(entries, entries + count, count);
     for (uint32_t start = 0, end = 1; start < count; start = end++) {
         while (end < count && entries[end].key == entries[start].key)

@@ -13,15 +13,23 @@ SymbolSpan in_hash_order(const Linker *lk, SymbolSpan symbols);
 
 /* In a sorted list the symbols and their names lie all over memory, so a loop asks for those that it will soon need.
  * GCC deletes a call to a function that only prefetches, unless it is inlined first. */
+__attribute__((always_inline)) static inline void prefetch_symbol_after(SymbolSpan symbols, size_t at)
+{
+    enum { AHEAD = 40 };
+
+    if (at + AHEAD < symbols.count) {
+        __builtin_prefetch(symbols.items[at + AHEAD]);
+        __builtin_prefetch(&symbols.items[at + AHEAD]->kind);
+    }
+}
+
 __attribute__((always_inline)) static inline void prefetch_after(SymbolSpan symbols, size_t at)
 {
-    enum { NAMES_AHEAD = 8, SYMBOLS_AHEAD = 16 };
+    enum { NAMES_AHEAD = 16 };
 
-    if (at + SYMBOLS_AHEAD < symbols.count) {
-        __builtin_prefetch(symbols.items[at + SYMBOLS_AHEAD]);
-        __builtin_prefetch(&symbols.items[at + SYMBOLS_AHEAD]->kind);
+    prefetch_symbol_after(symbols, at);
+    if (at + NAMES_AHEAD < symbols.count)
         __builtin_prefetch(symbols.items[at + NAMES_AHEAD]->name.text);
-    }
 }
 
 typedef struct {

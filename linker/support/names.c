@@ -118,3 +118,11 @@ void *names_find(const NameTable *table, Bytes text)
     uint32_t free_slot = 0;
     return table->count ? probe(table, text, hash_name(text, table->fold_case), &free_slot) : NULL;
 }
+
+void names_prefetch(const NameTable *table, Bytes text)
+{
+    const uint32_t *slot = &table->slots[hash_name(text, table->fold_case) & table->slot_mask];
+
+    __builtin_prefetch(slot, 1);
+    __asm__ volatile(""); /* or GCC takes the function for one without effect, and deletes its calls */
+}

@@ -33,6 +33,15 @@ void *names_find(const NameTable *table, Bytes text);
 /* Saves the work of growing, when the number of names can be foreseen. */
 void names_reserve(NameTable *table, size_t count);
 
+/* True once the table has outgrown the processor's near caches, so that names_prefetch pays. */
+static inline bool names_are_many(const NameTable *table)
+{
+    return table->slot_mask >= 1 << 17;
+}
+
+/* A hint that this name is soon to be looked up. The table must not be empty. */
+void names_prefetch(const NameTable *table, Bytes text);
+
 /* Entries are numbered from 0, in the order they came. */
 static inline void *names_entry(const NameTable *table, uint32_t number)
 {

@@ -107,6 +107,22 @@ static bool take_keys(const TextSort *sort, SortEntry *entries, size_t count, si
     return longest > depth;
 }
 
+/* Tied entries need more of their texts, which lie all over memory. Asking for many at once overlaps the waits.
+ * Gives the place to go on from. */
+static size_t fetch_tied_texts(const TextSort *sort, const SortEntry *entries, size_t start, size_t count)
+{
+    enum { BATCH = 128 };
+    size_t end = MIN(start + BATCH, count);
+
+    for (size_t i = start + 1; i < end; i++) {
+        if (entries[i].key == entries[i - 1].key) {
+            __builtin_prefetch(sort->text_of(sort->things, entries[i - 1].item).data);
+            __builtin_prefetch(sort->text_of(sort->things, entries[i].item).data);
+        }
+    }
+    return end;
+}
+
 static void sort_from_depth(TextSort *sort, SortEntry *entries, SortEntry *scratch, size_t count, size_t depth)
 {
     for (bool all_equal = true; all_equal; depth += bytes_per_key(sort->folding)) {
@@ -118,7 +134,9 @@ static void sort_from_depth(TextSort *sort, SortEntry *entries, SortEntry *scrat
         }
     }
     sort_by_key(entries, scratch, count);
-    for (size_t start = 0, end = 1; start < count; start = end++) {
+    for (size_t start = 0, end = 1, fetched = 0; start < count; start = end++) {
+        if (start >= fetched && count >= MANY)
+            fetched = fetch_tied_texts(sort, entries, start, count);
         while (end < count && entries[end].key == entries[start].key)
             end++;
         if (end - start == 1)
