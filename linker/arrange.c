@@ -56,7 +56,7 @@ static unsigned round_of(const Linker *lk, const Segment *segment, bool heap_goe
 }
 
 /* A round takes the classes in order of first appearance among all segments not yet placed, even later rounds'.
- * AT segments count for that, and then leave the list (layout/at-segment-counts-in-class-order).
+ * AT segments are never placed, so they count in every round (layout/at-segment-counts-in-class-order).
  * Gives the number of segments in the round. */
 static size_t place_round(Linker *lk, const Segments *defined, const unsigned *rounds, unsigned round,
                           SortEntry *entries)
@@ -64,7 +64,7 @@ static size_t place_round(Linker *lk, const Segments *defined, const unsigned *r
     size_t count = 0;
 
     for (size_t i = defined->count; i-- > 0;)
-        if (rounds[i] >= round)
+        if (rounds[i] >= round || defined->items[i]->is_absolute)
             defined->items[i]->class->rank = (uint32_t)i;
     for (size_t i = 0; i < defined->count; i++)
         if (rounds[i] == round)
