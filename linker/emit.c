@@ -21,6 +21,16 @@ static uint16_t min_alloc(const Linker *lk, unsigned overlay)
     return end > image->start + image->size ? (uint16_t)mz_paragraphs(end - image->size) : 0;
 }
 
+/* LINK raises the maximum to each minimum in turn, and never lowers it again. */
+static uint16_t max_alloc(const Linker *lk, unsigned overlay)
+{
+    uint16_t most = lk->max_alloc;
+
+    for (unsigned i = 0; i <= overlay; i++)
+        most = MAX(most, min_alloc(lk, i));
+    return most;
+}
+
 static MzImage image_of(const Linker *lk, unsigned overlay)
 {
     const Image *image = &lk->images[overlay];
@@ -32,7 +42,7 @@ static MzImage image_of(const Linker *lk, unsigned overlay)
                      .entry = lk->entry,
                      .stack = lk->stack_top,
                      .min_alloc = min_alloc(lk, overlay),
-                     .max_alloc = MAX(lk->max_alloc, min_alloc(lk, 0)),
+                     .max_alloc = max_alloc(lk, overlay),
                      .overlay = (uint16_t)overlay};
 }
 

@@ -76,6 +76,27 @@ static void overlays_need_a_manager_a_start_and_a_short_name(void **state)
     assert_says(m, "link main+manager+own+(f)" TO_O, 2, "L2024: '$$INTNO' is defined here");
 }
 
+static void an_overlays_minimum_raises_the_maximum_of_later_headers(void **state)
+{
+    enum { MIN_ALLOC = 0x0A, MAX_ALLOC = 0x0C, FILE_STEP = 1024 }; /* a header's page, and a page of image */
+    MemoryHost *m = prepare_overlays(state);
+    TestObject hollow = object_begin(m->arena, "hollow");
+
+    object_data(&hollow, add_segment(&hollow, "FULL", "CODE", 1), 0, LITERAL("\xCB"));
+    add_segment(&hollow, "HOLLOW", "CODE", 0x100);
+    save(m, &hollow);
+    put_far_reference(m, 0x9A);
+    assert_silent(m, "link main+manager+(hollow)+(f)" TO_O "/cp:1");
+
+    Bytes exe = memory_bytes(m, "o.exe");
+    const uint8_t *first = exe.data + exe.size - (FILE_STEP + 512 + 2);
+    assert_memory_equal(first, "MZ", 2);
+    assert_true(mz_word(exe.data + MAX_ALLOC) < mz_word(first + MIN_ALLOC));
+    assert_int_equal(mz_word(first + MAX_ALLOC), mz_word(first + MIN_ALLOC));
+    assert_int_equal(mz_word(first + FILE_STEP + MIN_ALLOC), 0);
+    assert_int_equal(mz_word(first + FILE_STEP + MAX_ALLOC), mz_word(first + MIN_ALLOC));
+}
+
 static void translation_leaves_marked_data_alone(void **state)
 {
     MemoryHost *m = *state;
@@ -184,6 +205,7 @@ int main(void)
         host_test(a_far_call_into_an_overlay_becomes_an_interrupt),
         host_test(nothing_else_may_enter_an_overlay),
         host_test(overlays_need_a_manager_a_start_and_a_short_name),
+        host_test(an_overlays_minimum_raises_the_maximum_of_later_headers),
         host_test(translation_leaves_marked_data_alone),
         host_test(force_writes_a_program_that_traps_at_the_missing_call),
         host_test(codeview_data_follows_an_unchanged_program),
