@@ -109,9 +109,9 @@ void write_block(FixupReader *reader, const Block *block, uint8_t *into, Image *
                  .block = block,
                  .segment = block->piece->segment,
                  .image = image,
-                 .bytes = into,
                  .address = block->piece->data_address + (int32_t)block->offset};
 
+    site.bytes = into;
     if (block->is_iterated)
         write_iterated(reader, &site);
     else
