@@ -40,6 +40,20 @@ static void note_distance(Linker *lk, Diagnostic *d, const char *what, int64_t d
              name_text(lk, target->frame_name), (uint16_t)target->frame);
 }
 
+static void note_group_size(Linker *lk, Diagnostic *d, const Group *group)
+{
+    uint32_t span = group->end - group->first->address;
+
+    if (span < SEGMENT_LIMIT && lk->dgroup_at_top && is_spelled(lk, name_bytes(&group->name), "DGROUP")) {
+        add_note(lk->cx, d, NULL,
+                 "/DSALLOCATE ends the frame where DGROUP ends, so a label there needs a byte of data after it");
+        return;
+    }
+    add_note(lk->cx, d, NULL, "group '%s' spans %u bytes%s", name_text(lk, &group->name), span,
+             span > SEGMENT_LIMIT ? ", more than 64K" : "");
+    note_largest_pieces(lk, d, NULL, group);
+}
+
 COLD static bool report_far_target(const Site *site, uint32_t at, const Target *target, int64_t distance)
 {
     Linker *lk = site->lk;
@@ -60,9 +74,7 @@ COLD static bool report_far_target(const Site *site, uint32_t at, const Target *
                  "segment register before using it",
                  name_text(lk, target->frame_name));
     } else if (lk->cx->counts[MSG_FIXUP_OVERFLOW] == 1) {
-        add_note(lk->cx, d, NULL, "group '%s' spans %u bytes, more than 64K", name_text(lk, &group->name),
-                 group->end - group->first->address);
-        note_largest_pieces(lk, d, NULL, group);
+        note_group_size(lk, d, group);
     }
     return false;
 }

@@ -132,6 +132,19 @@ static void an_overflow_gives_place_target_frame_and_distance(void **state)
                 "b.obj(b): note: puts 8192 bytes in 'HIGH'\n");
 }
 
+static void a_small_group_is_not_blamed_for_an_overflow_under_dsallocate(void **state)
+{
+    MemoryHost *m = *state;
+    TestObject o = object_begin(m->arena, "a");
+
+    add_segment(&o, "_DATA", "DATA", 13);
+    object_public(&o, "after", object_group(&o, "DGROUP", 1, 0), 1, 13);
+    save(m, &o);
+    put_main(m, "after");
+    assert_says(m, "link main+a" TO_O "/ds", 2,
+                "'after' is defined here\nlink: note: /DSALLOCATE ends the frame where DGROUP ends");
+}
+
 static void a_jump_out_of_reach_says_which_kind_to_use(void **state)
 {
     MemoryHost *m = *state;
@@ -259,6 +272,7 @@ int main(void)
         host_test(control_characters_in_names_are_escaped),
         host_test(a_duplicate_names_both_definitions),
         host_test(an_overflow_gives_place_target_frame_and_distance),
+        host_test(a_small_group_is_not_blamed_for_an_overflow_under_dsallocate),
         host_test(a_jump_out_of_reach_says_which_kind_to_use),
         host_test(a_full_segment_lists_its_largest_parts_first),
         host_test(trouble_with_a_file_gives_its_reason),
