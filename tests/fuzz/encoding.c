@@ -32,8 +32,22 @@ static bool is_plain_name(const char *name)
     const char *dot = strchr(name, '.');
     size_t size = strlen(name);
 
-    return size > 0 && size < 100 && name[0] != '/' && name[size - 1] != '/' && dot != name &&
+    return size > 0 && size < 100 && name[0] != '/' && name[size - 1] != '/' && !strstr(name, "//") && dot != name &&
            !(dot && (dot[-1] == '/' || strchr(dot, '/')));
+}
+
+static bool lies_in(const char *path, const char *folder)
+{
+    return bytes_start_with(bytes_of(path), bytes_of(folder)) && path[strlen(folder)] == '/';
+}
+
+/* One name cannot be both a file and a folder. */
+static bool clashes(const char *name, const JobFiles *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        if (lies_in(name, files->items[i].name) || lies_in(files->items[i].name, name))
+            return true;
+    return false;
 }
 
 Job decode_job(Arena *arena, Bytes bytes)
@@ -44,7 +58,7 @@ Job decode_job(Arena *arena, Bytes bytes)
     while (bytes.size > 0) {
         JobFile file = {.name = string_of(arena, take_until(&bytes, "\n"))};
         file.bytes = take_until(&bytes, separator);
-        if (is_plain_name(file.name))
+        if (is_plain_name(file.name) && !clashes(file.name, &job.files))
             PUSH(arena, job.files, file);
     }
     return job;
