@@ -181,7 +181,7 @@ static bool is_surely_unbalanced(Checker *ck, const Call *call)
         return top.kind != COMPUTED || callee->exit_count > 0;
     for (unsigned input = 0; input < REGISTER_INPUTS; input++)
         if (top.base == (int16_t)input_register(input) && call->passed[input] != PASSES_NUMBER &&
-            call->passed[input] != PASSES_NOTHING)
+            call->passed[input] != PASSES_SEGMENT && call->passed[input] != PASSES_NOTHING)
             return callee->exit_count > 0 && call->passed[input] != PASSES_OFFSET;
     return top.base <= BX || callee->exit_count > 0 || (call->untouched & BIT(top.base));
 }

@@ -78,6 +78,7 @@ static void arguments_are_removed_once(void **state)
 static void every_path_leaves_the_stack_as_it_was(void **state)
 {
     static const Program programs[] = {
+        {"a segment value left", UNBALANCED, "mov ax,_DATA|call _f|ret", "_f: push ax|mov ah,9|int 21h|ret", NULL},
         {"a POP missing", UNBALANCED, "call _f|ret", "_f: push si|mov si,1|ret", NULL},
         {"an early exit", UNBALANCED, "call _f|ret", "_f: push cx|jcxz .a|.b: loop .b|pop cx|.a: ret", NULL},
         {"a POP too many", UNBALANCED, C_SMALL "call _f|ret", "_f: pop dx|ret", NULL},
