@@ -106,7 +106,7 @@ static void add_output(Librarian *lib, const char *name, const char *role, Bytes
                   .role = role,
                   .failure = MSG_CANNOT_WRITE,
                   .parts = {first, second},
-                  .is_omf = name != lib->job->listing_name});
+                  .may_replace_source = name != lib->job->listing_name});
 }
 
 /* The file's name comes from the command and has no folder, so nothing in a library can choose where it goes. */
@@ -204,16 +204,20 @@ static void add_library_outputs(Librarian *lib, Bytes contents)
     Context *cx = lib->cx;
     const EditedLibrary *library = lib->library;
     const char *name = written_name(lib, library->exists);
+    bool in_place = library->exists && is_the_library(lib, name);
 
     refuse_read_only_folder(cx, name);
-    if (library->exists && is_the_library(lib, name)) {
+    if (in_place) {
         PathParts parts = split_path(library->name);
         const char *backup = complete_name(cx, string_of(cx->arena, parts.folder), parts.base, ".bak");
         cx->inputs.items[library->input_number].replaceable = true;
         add_output(lib, backup, "backup", library->file.input.bytes, (Bytes){0});
     }
     add_output(lib, name, "library", contents, (Bytes){0});
-    lib->outputs.items[lib->outputs.count - 1].holds_old_contents = true;
+
+    Output *output = &lib->outputs.items[lib->outputs.count - 1];
+    output->holds_old_contents = true;
+    output->may_replace_source = in_place || has_extension(name, ".lib") || has_extension(name, ".a");
 }
 
 static void carry_out(Librarian *lib)

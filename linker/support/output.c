@@ -70,11 +70,11 @@ static void refuse_to_replace_source(Context *cx, const Target *target)
     static const char extensions[][5] = {".obj", ".o", ".lib", ".a", ".asm", ".nas", ".s",  ".inc",
                                          ".mac", ".c", ".cpp", ".h", ".pas", ".bas", ".for"};
 
-    for (size_t i = 0; !target->output->is_omf && i < COUNT_OF(extensions); i++)
+    for (size_t i = 0; !target->output->may_replace_source && i < COUNT_OF(extensions); i++)
         if (has_extension(target->path, extensions[i]))
             FATAL(cx, MSG_OUTPUT_CLASH, target->path,
-                  "the %s would overwrite an object, library or source file; join inputs with '+', not with commas, or "
-                  "else delete the file first",
+                  "the %s would overwrite an object, library or source file; give it another name, or delete the file "
+                  "first",
                   target->output->role);
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     OutputSource *source; /* of more contents, or NULL */
     void *state;
     bool holds_old_contents; /* which cannot be made again, so it is on the disk before it replaces the old file */
-    bool is_omf;             /* any other output is a slip if it would replace an object, a library or a source file */
+    bool may_replace_source; /* or an object or a library; for other outputs that is a slip in the command */
 } Output;
 
 /* Fails, changing nothing, if an output is one of `cx->inputs` or another output, or cannot be written.
