@@ -283,20 +283,40 @@ static bool hint_main(const Linker *lk, Diagnostic *d, Bytes name)
     return is_main;
 }
 
+static const char *unread_namesake(const Linker *lk, const char *name, const char *extension)
+{
+    HostStatus status;
+    const char *path = find_namesake(lk->cx, name, extension, &status);
+
+    for (size_t i = 0; path && i < lk->cx->inputs.count; i++)
+        if (lk->cx->inputs.items[i].inode == status.inode)
+            return NULL;
+    return path;
+}
+
 /* "link a,b" takes b for the program's name. */
 static bool hint_object_after_comma(const Linker *lk, Diagnostic *d, const char *name, const char *role)
 {
-    HostStatus status;
-    const char *object = find_namesake(lk->cx, name, ".obj", &status);
+    const char *object = unread_namesake(lk, name, ".obj");
 
-    for (size_t i = 0; object && i < lk->cx->inputs.count; i++)
-        if (lk->cx->inputs.items[i].inode == status.inode)
-            return false;
     if (object)
         add_note(lk->cx, d, NULL,
                  "'%s' is not linked: after a comma or line end, its name was taken for the %s. Join objects with '+'",
                  object, role);
     return object != NULL;
+}
+
+/* "link a,,x" takes x for the map's name. A map named like the program is no sign of that. */
+static bool hint_library_as_map(const Linker *lk, Diagnostic *d)
+{
+    const char *map = lk->options->map_name;
+    bool has_own_name = map && !bytes_equal_folded(split_path(map).base, split_path(lk->options->program_name).base);
+    const char *library = has_own_name ? unread_namesake(lk, map, ".lib") : NULL;
+
+    if (library)
+        add_note(lk->cx, d, NULL,
+                 "'%s' is not searched: its name was taken for the map. Libraries follow the third comma", library);
+    return library != NULL;
 }
 
 static void hint_missing_input(const Linker *lk, Diagnostic *d)
@@ -305,7 +325,7 @@ static void hint_missing_input(const Linker *lk, Diagnostic *d)
     const Library *missing = first_missing_library(lk);
 
     if (hint_object_after_comma(lk, d, options->program_name, "program") ||
-        (options->map_name && hint_object_after_comma(lk, d, options->map_name, "map")) ||
+        (options->map_name && hint_object_after_comma(lk, d, options->map_name, "map")) || hint_library_as_map(lk, d) ||
         (missing && !missing->named_by && hint_object_after_comma(lk, d, missing->typed, "library")))
         return;
     if (missing)

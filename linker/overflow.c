@@ -79,14 +79,30 @@ COLD static bool report_far_target(const Site *site, uint32_t at, const Target *
     return false;
 }
 
+static void note_namesakes(Linker *lk, Diagnostic *d, const Segment *a, const Segment *b)
+{
+    if (a->class != b->class)
+        add_note(lk->cx, d, NULL, "there are two segments '%s', of classes '%s' and '%s'; give both one class",
+                 name_text(lk, a->name), name_text(lk, &a->class->name), name_text(lk, &b->class->name));
+    else
+        add_note(lk->cx, d, NULL, "there are two segments '%s'; declare both PUBLIC, so that they combine",
+                 name_text(lk, a->name));
+}
+
 COLD static bool report_far_location(const Site *site, uint32_t at, const Target *target, int64_t distance)
 {
+    Linker *lk = site->lk;
     Diagnostic *d = report_overflow(site, at, target);
+    const Segment *from = site->segment, *to = target->segment;
 
-    if (d)
-        note_distance(site->lk, d, "the call or jump itself", distance, target);
-    add_note(site->lk->cx, d, NULL,
-             "a near call or jump cannot leave its frame: make it far, or give both modules the same memory model");
+    if (!d)
+        return false;
+    note_distance(lk, d, "the call or jump itself", distance, target);
+    if (to && to != from && to->name == from->name)
+        note_namesakes(lk, d, from, to);
+    else
+        add_note(lk->cx, d, NULL,
+                 "a near call or jump cannot leave its frame: make it far, or give both modules the same memory model");
     return false;
 }
 

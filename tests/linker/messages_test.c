@@ -159,6 +159,27 @@ static void a_jump_out_of_reach_says_which_kind_to_use(void **state)
     assert_says(m, "link main+b+a" TO_O, 2, "a near call or jump cannot leave its frame: make it far");
 }
 
+static void assert_namesakes(MemoryHost *m, TestSegment segment, const char *note)
+{
+    TestObject o = begin_code(m, "main", NULL, LITERAL("\xE8\0\0"));
+    TestDatum f = EXTERNAL(object_external(&o, "f"));
+    TestObject other = object_begin(m->arena, "f");
+
+    object_fixup(&o, (TestFixup){.position = 1, .location = OMF_OFFSET16, .target = f, .self_relative = true});
+    save_with_start(m, &o);
+    object_public(&other, "f", 0, object_segment(&other, segment), 0);
+    save(m, &other);
+    assert_says(m, "link main+f" TO_O, 2, note);
+}
+
+static void a_call_between_namesakes_says_why_they_did_not_combine(void **state)
+{
+    assert_namesakes(*state,
+                     (TestSegment){.name = "_TEXT", .class_name = "", .length = 1, .combine = OMF_COMBINE_PUBLIC},
+                     "two segments '_TEXT', of classes 'CODE' and ''; give both one class");
+    assert_namesakes(*state, (TestSegment){.name = "_TEXT", .class_name = "CODE", .length = 1}, "declare both PUBLIC");
+}
+
 static void a_full_segment_lists_its_largest_parts_first(void **state)
 {
     MemoryHost *m = *state;
@@ -274,6 +295,7 @@ int main(void)
         host_test(an_overflow_gives_place_target_frame_and_distance),
         host_test(a_small_group_is_not_blamed_for_an_overflow_under_dsallocate),
         host_test(a_jump_out_of_reach_says_which_kind_to_use),
+        host_test(a_call_between_namesakes_says_why_they_did_not_combine),
         host_test(a_full_segment_lists_its_largest_parts_first),
         host_test(trouble_with_a_file_gives_its_reason),
         host_test(no_stack_says_how_to_add_one_or_to_use_tiny),

@@ -15,6 +15,26 @@ static void a_comma_for_a_plus_overwrites_no_object_or_source(void **state)
     assert_links(m, "link a,out,new.asm", "new.asm out.exe", "a");
 }
 
+static void an_output_library_overwrites_only_a_library(void **state)
+{
+    MemoryHost *m = *state;
+
+    memory_put_text(m, "a.asm", "source");
+    assert_silent(m, "lib x +a");
+    assert_says(m, "lib x +b,,a.asm", 2, "a.asm: error L1905: the library would overwrite");
+    assert_says(m, "lib x +b,,c.obj", 2, "c.obj: error L1905: the library would overwrite");
+    assert_string_equal(memory_text(m, "a.asm"), "source");
+    assert_silent(m, "lib x +b,,y");
+    assert_silent(m, "lib x +c,,y");
+}
+
+static void a_library_in_the_maps_place_is_named_as_the_cause(void **state)
+{
+    put_letter(*state, "d.obj", 'd', "b");
+    assert_silent(*state, "lib x +b");
+    assert_says(*state, "link d,,x", 2, "'x.lib' is not searched: its name was taken for the map");
+}
+
 static void an_object_after_a_comma_is_named_as_the_cause(void **state)
 {
     put_letter(*state, "d.obj", 'd', "b");
@@ -81,6 +101,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         letters_test(a_comma_for_a_plus_overwrites_no_object_or_source),
+        letters_test(an_output_library_overwrites_only_a_library),
+        letters_test(a_library_in_the_maps_place_is_named_as_the_cause),
         letters_test(an_object_after_a_comma_is_named_as_the_cause),
         letters_test(a_missing_object_points_to_its_source),
         letters_test(only_newer_options_count_after_the_end_of_the_command),
