@@ -130,15 +130,22 @@ char *buffer_string(Buffer *buffer)
     return (char *)buffer->data;
 }
 
-char *format_string(Arena *arena, const char *format, ...)
+char *format_string_list(Arena *arena, const char *format, va_list arguments)
 {
     Buffer buffer = {.arena = arena};
+
+    put_format_list(&buffer, format, arguments);
+    return buffer_string(&buffer);
+}
+
+char *format_string(Arena *arena, const char *format, ...)
+{
     va_list arguments;
 
     va_start(arguments, format);
-    put_format_list(&buffer, format, arguments);
+    char *text = format_string_list(arena, format, arguments);
     va_end(arguments);
-    return buffer_string(&buffer);
+    return text;
 }
 
 char *escaped_string(Arena *arena, Bytes text)

@@ -66,6 +66,7 @@ __attribute__((format(printf, 2, 0))) void put_format_list(Buffer *buffer, const
 char *buffer_string(Buffer *buffer);
 
 COLD PRINTF_LIKE(2) char *format_string(Arena *arena, const char *format, ...);
+__attribute__((format(printf, 2, 0))) char *format_string_list(Arena *arena, const char *format, va_list arguments);
 char *escaped_string(Arena *arena, Bytes text);
 char *upper_string(Arena *arena, const char *text);
 char *join_strings(Arena *arena, const char *first, const char *second);

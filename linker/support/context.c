@@ -48,13 +48,12 @@ Diagnostic *report(Context *cx, MessageId id, const char *place, const char *for
     if (count_if_hidden(cx, id))
         return NULL;
     Diagnostic *diagnostic = NEW(cx->arena, Diagnostic);
-    Buffer text = {.arena = cx->arena};
     va_list arguments;
 
     va_start(arguments, format);
-    put_format_list(&text, format, arguments);
+    const char *text = format_string_list(cx->arena, format, arguments);
     va_end(arguments);
-    *diagnostic = (Diagnostic){.id = id, .place = place, .text = buffer_string(&text), .last_note = &diagnostic->notes};
+    *diagnostic = (Diagnostic){.id = id, .place = place, .text = text, .last_note = &diagnostic->notes};
     *cx->last_diagnostic = diagnostic;
     cx->last_diagnostic = &diagnostic->next;
     count(cx, id);
@@ -66,13 +65,12 @@ void add_note(Context *cx, Diagnostic *diagnostic, const char *place, const char
     if (!diagnostic)
         return;
     Note *note = NEW(cx->arena, Note);
-    Buffer text = {.arena = cx->arena};
     va_list arguments;
 
     va_start(arguments, format);
-    put_format_list(&text, format, arguments);
+    const char *text = format_string_list(cx->arena, format, arguments);
     va_end(arguments);
-    *note = (Note){.place = place, .text = buffer_string(&text)};
+    *note = (Note){.place = place, .text = text};
     *diagnostic->last_note = note;
     diagnostic->last_note = &note->next;
 }

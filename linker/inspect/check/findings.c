@@ -28,12 +28,11 @@ Diagnostic *report_finding(Checker *ck, FindingKind kind, Position at, const cha
     };
     if (count_if_hidden(ck->code.lk->cx, kinds[kind].id))
         return NULL;
-    Buffer text = {.arena = ck->arena};
     va_list arguments;
     va_start(arguments, format);
-    put_format_list(&text, format, arguments);
+    const char *text = format_string_list(ck->arena, format, arguments);
     va_end(arguments);
-    return report(ck->code.lk->cx, kinds[kind].id, place_of(ck, at), "[%s] %s", kinds[kind].name, buffer_string(&text));
+    return report(ck->code.lk->cx, kinds[kind].id, place_of(ck, at), "[%s] %s", kinds[kind].name, text);
 }
 
 bool is_news(const Call *call, FindingKind kind)
@@ -53,12 +52,11 @@ void note_instruction(Checker *ck, Diagnostic *finding, const char *lead, Positi
 
 void note_fix(Checker *ck, Diagnostic *finding, const char *format, ...)
 {
-    Buffer text = {.arena = ck->arena};
     va_list arguments;
     va_start(arguments, format);
-    put_format_list(&text, format, arguments);
+    const char *text = format_string_list(ck->arena, format, arguments);
     va_end(arguments);
-    add_note(ck->code.lk->cx, finding, NULL, "fix: %s", buffer_string(&text));
+    add_note(ck->code.lk->cx, finding, NULL, "fix: %s", text);
 }
 
 void note_models(Checker *ck, Diagnostic *finding, const Module *user, const Module *provider)
