@@ -98,15 +98,11 @@ static const char *written_name(const Librarian *lib, bool exists)
     return exists && lib->job->output_name ? lib->job->output_name : lib->library_name;
 }
 
-static void add_output(Librarian *lib, const char *name, const char *role, Bytes first, Bytes second)
+static void add_output(Librarian *lib, Output output)
 {
-    refuse_read_only_file(lib->cx, name, role);
-    PUSH(lib->cx->arena, lib->outputs,
-         (Output){.name = name,
-                  .role = role,
-                  .failure = MSG_CANNOT_WRITE,
-                  .parts = {first, second},
-                  .may_replace_source = name != lib->job->listing_name});
+    refuse_read_only_file(lib->cx, output.name, output.role);
+    output.failure = MSG_CANNOT_WRITE;
+    PUSH(lib->cx->arena, lib->outputs, output);
 }
 
 /* The file's name comes from the command and has no folder, so nothing in a library can choose where it goes. */
@@ -118,7 +114,10 @@ static void extract(Librarian *lib, const Member *member, const char *typed)
 
     names_intern(&lib->extracted, member->name);
     if (lib->extracted.count > known)
-        add_output(lib, complete_name(cx, "", base, ".obj"), "object file", member->header, member->body);
+        add_output(lib, (Output){.name = complete_name(cx, "", base, ".obj"),
+                                 .role = "object file",
+                                 .parts = {member->header, member->body},
+                                 .may_replace_source = true});
 }
 
 static void take_out(Librarian *lib, const Operation *operation)
@@ -211,13 +210,17 @@ static void add_library_outputs(Librarian *lib, Bytes contents)
         PathParts parts = split_path(library->name);
         const char *backup = complete_name(cx, string_of(cx->arena, parts.folder), parts.base, ".bak");
         cx->inputs.items[library->input_number].replaceable = true;
-        add_output(lib, backup, "backup", library->file.input.bytes, (Bytes){0});
+        add_output(lib, (Output){.name = backup,
+                                 .role = "backup",
+                                 .parts = {library->file.input.bytes},
+                                 .may_replace_source = true});
     }
-    add_output(lib, name, "library", contents, (Bytes){0});
-
-    Output *output = &lib->outputs.items[lib->outputs.count - 1];
-    output->holds_old_contents = true;
-    output->may_replace_source = in_place || has_extension(name, ".lib") || has_extension(name, ".a");
+    add_output(lib,
+               (Output){.name = name,
+                        .role = "library",
+                        .parts = {contents},
+                        .holds_old_contents = true,
+                        .may_replace_source = in_place || has_extension(name, ".lib") || has_extension(name, ".a")});
 }
 
 static void carry_out(Librarian *lib)
@@ -245,7 +248,9 @@ static void carry_out(Librarian *lib)
     if (!library->exists || changes_library(job))
         contents = build_library(cx, &catalogue, form);
     if (job->listing_name)
-        add_output(lib, job->listing_name, "listing", build_listing(cx->arena, &catalogue), (Bytes){0});
+        add_output(
+            lib,
+            (Output){.name = job->listing_name, .role = "listing", .parts = {build_listing(cx->arena, &catalogue)}});
     if (contents.data)
         add_library_outputs(lib, contents);
     if (cx->errors == 0)
