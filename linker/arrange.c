@@ -17,7 +17,7 @@ static unsigned dosseg_round(const Linker *lk, const Segment *segment)
 {
     if (segment->class->is_code)
         return CODE_ROUND;
-    if (!segment->group || !is_spelled(lk, name_bytes(&segment->group->name), "DGROUP"))
+    if (!segment->group || segment->group != existing_dgroup(lk))
         return FAR_ROUND;
     if (has_class(lk, segment, "BEGDATA"))
         return BEGDATA_ROUND;

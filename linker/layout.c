@@ -145,7 +145,7 @@ static void frame_groups(Linker *lk)
 /* A stack outside DGROUP has a frame of its own, whatever lies between them. */
 static void check_dosseg_stack(Linker *lk)
 {
-    const Group *dgroup = names_find(&lk->groups, bytes_of("DGROUP"));
+    const Group *dgroup = existing_dgroup(lk);
 
     if (!lk->dosseg || !dgroup || !dgroup->first || lk->stack->group != dgroup)
         return;

@@ -2,6 +2,7 @@
 #include "linker/overflow.h"
 
 #include "linker/places.h"
+#include "linker/segments.h"
 #include "mz/word.h"
 
 const char *target_text(Linker *lk, const Target *target)
@@ -44,7 +45,7 @@ static void note_group_size(Linker *lk, Diagnostic *d, const Group *group)
 {
     uint32_t span = group->end - group->first->address;
 
-    if (span < SEGMENT_LIMIT && lk->dgroup_at_top && is_spelled(lk, name_bytes(&group->name), "DGROUP")) {
+    if (span < SEGMENT_LIMIT && lk->dgroup_at_top && group == existing_dgroup(lk)) {
         add_note(lk->cx, d, NULL,
                  "/DSALLOCATE ends the frame where DGROUP ends, so a label there needs a byte of data after it");
         return;
@@ -98,7 +99,7 @@ COLD static bool report_far_location(const Site *site, uint32_t at, const Target
     if (!d)
         return false;
     note_distance(lk, d, "the call or jump itself", distance, target);
-    if (to && to != from && to->name == from->name)
+    if (to != from && to->name == from->name)
         note_namesakes(lk, d, from, to);
     else
         add_note(lk->cx, d, NULL,

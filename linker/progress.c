@@ -3,6 +3,7 @@
 
 #include "linker/map_rows.h"
 #include "linker/places.h"
+#include "linker/segments.h"
 
 static void show_line(Linker *lk, Bytes text)
 {
@@ -51,7 +52,7 @@ void show_totals(Linker *lk, Buffer *map)
     Buffer console = {.arena = lk->arena};
     Buffer *out = map ? map : &console;
     const char *end = map ? "\r\n" : "\n";
-    bool has_dgroup = names_find(&lk->groups, bytes_of("DGROUP")) != NULL;
+    bool has_dgroup = existing_dgroup(lk) != NULL;
 
     if (!lk->options->show_phases)
         return;

@@ -173,6 +173,11 @@ Group *find_dgroup(Linker *lk)
     return names_intern(&lk->groups, bytes_of("DGROUP"));
 }
 
+const Group *existing_dgroup(const Linker *lk)
+{
+    return names_find(&lk->groups, bytes_of("DGROUP"));
+}
+
 void join_group(Linker *lk, const Module *module, Segment *segment, Group *group)
 {
     if (!segment->group && segment->is_absolute && !group->first) {

@@ -21,6 +21,8 @@ void place_pieces(Segment *segment, uint32_t reserved);
 
 Group *find_group(Linker *lk, const Name *name);
 Group *find_dgroup(Linker *lk);
+/* Unlike find_dgroup, this gives NULL rather than make one. */
+const Group *existing_dgroup(const Linker *lk);
 void join_group(Linker *lk, const Module *module, Segment *segment, Group *group);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "linker/fixup.h"
 #include "linker/places.h"
+#include "linker/segments.h"
 #include "omf/comment.h"
 #include "omf/record.h"
 
@@ -188,7 +189,7 @@ static size_t count_fixups(Linker *lk)
 
 void map_code(Code *code, Linker *lk)
 {
-    const Group *dgroup = names_find(&lk->groups, bytes_of("DGROUP"));
+    const Group *dgroup = existing_dgroup(lk);
     *code = (Code){.lk = lk, .size = NOWHERE + 1, .dgroup = dgroup && dgroup->first ? dgroup->frame : NO_FRAME};
 
     code->image_starts = NEW_ARRAY(lk->arena, Position, lk->overlay_count + 1);
